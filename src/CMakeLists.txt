@@ -1,0 +1,25 @@
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+                  sqlite3 jansson yaml-0.1 libzstd liblz4 libelf libdw)
+
+file(GLOB_RECURSE models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.yaml")
+add_custom_command(
+  OUTPUT shipped_files.c
+  COMMAND ${CMAKE_COMMAND} -DMODELS=${PROJECT_SOURCE_DIR}/models -DOUTPUT=shipped_files.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${models} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
+list(FILTER core_sources EXCLUDE REGEX "^cli/")
+add_library(rtfit_core STATIC ${core_sources} shipped_files.c)
+target_include_directories(rtfit_core PUBLIC .)
+target_link_libraries(rtfit_core PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+if(RTFIT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_compile_options(rtfit_core PUBLIC ${sanitizers})
+  target_link_options(rtfit_core PUBLIC ${sanitizers})
+endif()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(rtfit ${cli_sources})
+target_link_libraries(rtfit PRIVATE rtfit_core)
+set_target_properties(rtfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

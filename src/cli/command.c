@@ -1,0 +1,99 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_OPTIONS 40
+/* getopt's code for the option at index i, unless it has a letter, is FIRST_LONG_CODE + i. */
+#define FIRST_LONG_CODE 256
+#define OPERAND_CODE 1
+
+struct getopt_tables {
+    struct option names[MAX_OPTIONS + 2];
+    char letters[2 * MAX_OPTIONS + 4];
+};
+
+static int option_code(const struct command *command, const struct command_option *option)
+{
+    return option->letter ? option->letter : FIRST_LONG_CODE + (int)(option - command->options);
+}
+
+static void build_tables(const struct command *command, struct getopt_tables *tables)
+{
+    /* '+' stops at the first operand, '-' returns operands in order, ':' silences getopt. */
+    char *letter = stpcpy(tables->letters, command->operands_are_program ? "+:h" : "-:h");
+    struct option *name = tables->names;
+
+    *name++ = (struct option){"help", no_argument, NULL, 'h'};
+    for (size_t i = 0; i < MAX_OPTIONS && command->options[i].name; i++) {
+        const struct command_option *option = &command->options[i];
+
+        *name++ = (struct option){option->name, option->value_name != NULL, NULL,
+                                  option_code(command, option)};
+        if (option->letter)
+            *letter++ = option->letter;
+        if (option->letter && option->value_name)
+            *letter++ = ':';
+    }
+}
+
+static bool store_option(const struct command *command, int code, const char *word, void *settings,
+                         struct rtfit_error *error)
+{
+    if (code == ':')
+        return FAIL(error, "%s needs a value; see 'rtfit %s --help'", word, command->name);
+    for (const struct command_option *option = command->options; option->name; option++) {
+        if (option_code(command, option) == code)
+            return option->parse(optarg, (char *)settings + option->offset, error) ||
+                   FAIL_AT(error, "--%s", option->name);
+    }
+    if (optopt > 0 && optopt < FIRST_LONG_CODE && strncmp(word, "--", 2) != 0)
+        return FAIL(error, "there is no option -%c; see 'rtfit %s --help'", optopt, command->name);
+    return FAIL(error, "there is no option %s; see 'rtfit %s --help'", word, command->name);
+}
+
+bool command_parse(const struct command *command, int argc, char **argv, void *settings,
+                   struct operands *operands, struct rtfit_error *error)
+{
+    struct getopt_tables tables = {0};
+    int code;
+
+    build_tables(command, &tables);
+    /* Operands are gathered at the front of argv, over words that have been read already. */
+    *operands = (struct operands){.items = argv};
+    while ((code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1) {
+        if (code == 'h') {
+            command_print_help(command, stdout);
+            exit(STATUS_HOLDS);
+        }
+        if (code == OPERAND_CODE)
+            operands->items[operands->count++] = optarg;
+        else if (!store_option(command, code, argv[optind - 1], settings, error))
+            return false;
+    }
+    if (optind < argc)
+        operands->program = &argv[optind];
+    return true;
+}
+
+void command_print_help(const struct command *command, FILE *out)
+{
+    fprintf(out, "Usage: rtfit %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage,
+            command->summary);
+    for (const struct command_option *option = command->options; option->name; option++) {
+        char letter[] = {'-', option->letter, ',', '\0'};
+        char form[64];
+
+        snprintf(form, sizeof(form), "--%s %s", option->name,
+                 option->value_name ? option->value_name : "");
+        fprintf(out, "  %3s %-22s %s\n", option->letter ? letter : "", form, option->help);
+    }
+    fprintf(out, "\nExample:\n  %s\n", command->example);
+}
+
+int command_failed(const struct command *command, const struct rtfit_error *error)
+{
+    fprintf(stderr, "rtfit %s: %s\n", command->name, error->message);
+    return command->returns_program_status ? STATUS_OWN_FAILURE : STATUS_ERROR;
+}

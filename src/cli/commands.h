@@ -1,0 +1,7 @@
+/* Every command. Each is one file, a line here and a row in main.c. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "cli/command.h"
+
+#endif

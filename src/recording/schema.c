@@ -1,0 +1,26 @@
+#include "recording/schema.h"
+
+const char recording_schema[] =
+    "CREATE TABLE properties (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;"
+
+    "CREATE TABLE runs (id INTEGER PRIMARY KEY, wall_ns INTEGER, cpu_ns INTEGER,"
+    " preempted_ns INTEGER, reads INTEGER, writes INTEGER, flags INTEGER NOT NULL,"
+    " samples INTEGER NOT NULL);"
+
+    "CREATE TABLE sample_blocks (run INTEGER NOT NULL, first_sample INTEGER NOT NULL,"
+    " samples INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (run, first_sample));"
+
+    "CREATE TABLE allocations (run INTEGER NOT NULL, sequence INTEGER NOT NULL,"
+    " time_ns INTEGER NOT NULL, process INTEGER NOT NULL, thread INTEGER NOT NULL,"
+    " action INTEGER NOT NULL, api INTEGER NOT NULL, kind INTEGER NOT NULL,"
+    " device INTEGER NOT NULL, stream INTEGER NOT NULL, address INTEGER NOT NULL,"
+    " bytes INTEGER NOT NULL, site INTEGER NOT NULL, observed_reserved_bytes INTEGER,"
+    " PRIMARY KEY (run, sequence)) WITHOUT ROWID;"
+
+    "CREATE TABLE sites (id INTEGER PRIMARY KEY, stack TEXT NOT NULL UNIQUE);"
+
+    "CREATE TABLE host_memory (run INTEGER NOT NULL, time_ns INTEGER NOT NULL,"
+    " heap_bytes INTEGER, stack_bytes INTEGER, library_bytes INTEGER, shared_bytes INTEGER,"
+    " dma_buf_bytes INTEGER, other_bytes INTEGER, traced_bytes INTEGER);"
+
+    "CREATE TABLE gaps (run INTEGER NOT NULL, lost_events INTEGER, reason TEXT NOT NULL);";

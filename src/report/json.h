@@ -1,0 +1,20 @@
+/* What the JSON renderers share. They build with json_pack, which gives NULL on any failure. */
+#ifndef REPORT_JSON_H
+#define REPORT_JSON_H
+
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* An integer, or null for NOT_RECORDED. */
+json_t *json_quantity(uint64_t value);
+/* A string in which what is not UTF-8 became '?', or null for NULL. */
+json_t *json_text(const char *text);
+/* Appends `item` and returns `array`, taking both; NULL where either is, or memory ran out. */
+json_t *json_with(json_t *array, json_t *item);
+/* Prints and releases `object`. NULL is an error, so that no partial result is printed. */
+bool json_print(json_t *object, FILE *out, struct rtfit_error *error);
+
+#endif
