@@ -1,0 +1,1 @@
+rtfit_add_subdirectories(.)
