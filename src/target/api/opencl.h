@@ -1,0 +1,59 @@
+/*
+ * The part of OpenCL that rtfit uses, so that it builds without OpenCL's headers. Nothing links
+ * against these: __typeof__(clCreateBuffer) * is the type of what dlsym returns.
+ * tests/target/api compares them with Khronos's header.
+ */
+#ifndef TARGET_API_OPENCL_H
+#define TARGET_API_OPENCL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define OPENCL_LIBRARY "libOpenCL.so.1"
+
+typedef int32_t cl_int;
+typedef uint32_t cl_uint;
+typedef uint64_t cl_ulong;
+
+typedef struct opencl_command_queue *cl_command_queue;
+typedef struct opencl_context *cl_context;
+typedef struct opencl_device *cl_device_id;
+typedef struct opencl_event *cl_event;
+typedef struct opencl_memory *cl_mem;
+typedef struct opencl_platform *cl_platform_id;
+
+/* Passed on without being read. */
+typedef struct opencl_image_format cl_image_format;
+typedef struct opencl_image_description cl_image_desc;
+
+enum {
+    CL_SUCCESS = 0,
+    CL_DEVICE_NOT_FOUND = -1,
+    CL_MEM_OBJECT_ALLOCATION_FAILURE = -4,
+    CL_OUT_OF_RESOURCES = -5,
+    CL_OUT_OF_HOST_MEMORY = -6,
+    CL_INVALID_OPERATION = -59,
+    CL_INVALID_BUFFER_SIZE = -61,
+
+    CL_PLATFORM_NAME = 0x0902,
+    CL_DEVICE_TYPE = 0x1000,
+    CL_DEVICE_NAME = 0x102B,
+    CL_DEVICE_PLATFORM = 0x1031,
+    CL_CONTEXT_DEVICES = 0x1081,
+    CL_MEM_SIZE = 0x1102,
+    CL_MEM_ASSOCIATED_MEMOBJECT = 0x1107,
+
+    CL_DEVICE_TYPE_CPU = 1 << 1,
+    CL_DEVICE_TYPE_GPU = 1 << 2,
+
+    CL_MEM_READ_WRITE = 1 << 0,
+    CL_MEM_USE_HOST_PTR = 1 << 3,
+    CL_MEM_ALLOC_HOST_PTR = 1 << 4,
+    CL_MEM_COPY_HOST_PTR = 1 << 5,
+};
+
+#define CL_DEVICE_TYPE_ALL 0xFFFFFFFF
+
+#include "target/api/opencl_calls.h"
+
+#endif
