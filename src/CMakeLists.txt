@@ -1,5 +1,6 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   sqlite3 jansson yaml-0.1 libzstd liblz4 libelf libdw)
+find_library(DEMANGLER iberty)
 
 file(GLOB_RECURSE models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.yaml")
 add_custom_command(
@@ -13,6 +14,7 @@ list(FILTER core_sources EXCLUDE REGEX "^cli/")
 add_library(rtfit_core STATIC ${core_sources} shipped_files.c)
 target_include_directories(rtfit_core PUBLIC .)
 target_link_libraries(rtfit_core PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(rtfit_core PUBLIC ${DEMANGLER})
 if(RTFIT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(rtfit_core PUBLIC ${sanitizers})

@@ -4,4 +4,6 @@
 
 #include "cli/command.h"
 
+extern const struct command gpu_list_command;
+
 #endif

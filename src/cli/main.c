@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 
 static const struct command *const commands[] = {
+    &gpu_list_command,
     NULL,
 };
 
