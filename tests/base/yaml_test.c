@@ -1,0 +1,98 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/yaml.h"
+#include "support/test.h"
+
+struct board {
+    const char *name;
+    uint64_t line_bytes;
+    bool partitioned;
+};
+
+static bool read_board(const char *text, struct yaml_value *root, struct board *board,
+                       struct rtfit_error *error)
+{
+    static const struct yaml_field fields[] = {
+        {"name", yaml_read_text, offsetof(struct board, name), true},
+        {"cache_line", yaml_read_bytes, offsetof(struct board, line_bytes)},
+        {"partitioned", yaml_read_flag, offsetof(struct board, partitioned)},
+        {0},
+    };
+
+    return yaml_load(text, "b.yaml", root, error) && yaml_read_fields(root, fields, board, error);
+}
+
+static void keys_match_in_any_case_and_absent_ones_keep_their_value(void **state)
+{
+    struct board board = {.partitioned = true};
+    struct rtfit_error error;
+    struct yaml_value root;
+
+    (void)state;
+    assert_ok(read_board("---\nName: s32v\nCache-Line: 64 B\n---\n", &root, &board, &error), error);
+    assert_string_equal(board.name, "s32v");
+    assert_int_equal(board.line_bytes, 64);
+    assert_true(board.partitioned);
+    yaml_free(&root);
+}
+
+static void mistakes_are_named_with_their_line(void **state)
+{
+    static const char *const cases[][2] = {
+        {"name: a\nline: 64B\n", "b.yaml:2: line: there is no such key; the keys here are name,"},
+        {"name: a\n\nNAME: b\n", "b.yaml:3: NAME: it is given on line 1 too"},
+        {"cache_line: 64B\n", "b.yaml:1: 'name' is missing"},
+        {"name: a\ncache_line: 64\n", "b.yaml:2: cache_line: '64' has no unit"},
+        {"name:\n", "name: its value is missing"},
+        {"name: [a]\n", "expected one value, not a list"},
+        {"name: a\npartitioned: maybe\n", "'maybe' is not one of yes, no"},
+        {"name: &a x\ncache_line: *a\n", "b.yaml:2: cache_line: aliases are not supported"},
+        {"name: a\n---\nname: b\n", "b.yaml:3: a second document"},
+        {"name: {a\n", "not valid YAML"},
+        {"name: a\n# caf\xe9\n", "b.yaml:2: "},
+        {"name: \"a\\0b\"\n", "NUL"},
+        {"[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]", "nested 16 deep at most"},
+        {"# nothing\n", "b.yaml is empty"},
+        {"words\n", "expected keys with values"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct rtfit_error error;
+        struct yaml_value root;
+        struct board board;
+
+        assert_false(read_board(cases[i][0], &root, &board, &error));
+        assert_contains(error.message, cases[i][1]);
+        yaml_free(&root);
+    }
+}
+
+static void written_text_reads_back(void **state)
+{
+    struct rtfit_error error;
+    struct yaml_value root;
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+
+    (void)state;
+    yaml_write_text(out, "a: \"b\"\\ #\n\tó😀 \xff\xc3");
+    fclose(out);
+    assert_ok(yaml_load(text, "t", &root, &error), error);
+    assert_string_equal(root.text, "a: \"b\"\\ #\n\tó😀 ??");
+    yaml_free(&root);
+    free(text);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(keys_match_in_any_case_and_absent_ones_keep_their_value),
+        cmocka_unit_test(mistakes_are_named_with_their_line),
+        cmocka_unit_test(written_text_reads_back),
+    };
+
+    return RUN_TESTS(tests);
+}
