@@ -1,0 +1,242 @@
+#include "memory/simulator.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "memory/pools.h"
+
+/* Addresses start here, so that none is zero. */
+#define FIRST_ADDRESS (UINT64_C(1) << 32)
+/* Far above any machine, and low enough that sums of a few such figures cannot overflow. */
+#define MAX_RESERVED_BYTES (UINT64_C(1) << 56)
+
+struct simulator {
+    const struct allocator_model *model;
+    uint64_t reserved_bytes;
+    uint64_t next_address;
+    /* One for each class, and the last for large requests. */
+    struct pool_set sets[];
+};
+
+/* Large requests are a class whose every pool is fitted to its block. */
+static struct size_class large_class(const struct allocator_model *model)
+{
+    struct size_class class = {
+        .granularity_bytes = model->large_multiple_bytes,
+        .fitted_from_bytes = 1,
+        .fitted_multiple_bytes = model->large_multiple_bytes,
+    };
+
+    if (model->large_shares_tail)
+        class.granularity_bytes = model->classes[model->class_count - 1].granularity_bytes;
+    return class;
+}
+
+bool simulator_create(const struct allocator_model *model, struct simulator **simulator,
+                      struct rtfit_error *error)
+{
+    size_t large = model->class_count;
+    struct simulator *made = calloc(1, sizeof(*made) + (large + 1) * sizeof(made->sets[0]));
+
+    *simulator = made;
+    if (!made)
+        return FAIL_NO_MEMORY(error);
+    made->model = model;
+    made->next_address = FIRST_ADDRESS;
+    for (size_t i = 0; i <= large; i++) {
+        struct pool_set *set = &made->sets[i];
+
+        set->class = i < large ? model->classes[i] : large_class(model);
+        set->own_holes = (struct hole_index){model->pool_choice, model->fit};
+        set->holes = &set->own_holes;
+    }
+    if (model->large_shares_tail)
+        made->sets[large].holes = &made->sets[large - 1].own_holes;
+    return true;
+}
+
+void simulator_destroy(struct simulator *simulator)
+{
+    for (size_t i = 0; simulator && i <= simulator->model->class_count; i++) {
+        while (simulator->sets[i].newest)
+            pool_remove(simulator->sets[i].newest);
+    }
+    free(simulator);
+}
+
+static bool is_large(const struct simulator *simulator, const struct pool_set *set)
+{
+    return set == &simulator->sets[simulator->model->class_count];
+}
+
+static uint64_t round_up(uint64_t bytes, uint64_t multiple)
+{
+    return divide_up(bytes, multiple) * multiple;
+}
+
+static bool require_known(uint64_t value, const char *key, uint64_t bytes,
+                          struct rtfit_error *error)
+{
+    if (value != MODEL_UNKNOWN)
+        return true;
+    error_set(error, 0, "a request of %" PRIu64 " bytes needs the model's %s, which is unknown",
+              bytes, key);
+    error->system_error = ENODATA;
+    return false;
+}
+
+static bool size_block(const struct simulator *simulator, const struct pool_set *set,
+                       uint64_t bytes, uint64_t *block_bytes, struct rtfit_error *error)
+{
+    const struct size_class *class = &set->class;
+    bool large = is_large(simulator, set);
+    uint64_t header = large ? simulator->model->large_header_bytes : simulator->model->header_bytes;
+
+    if (bytes > MODEL_MAX_BYTES)
+        return FAIL(error, "a request of %" PRIu64 " bytes is past the limit of 256 TiB", bytes);
+    if (!require_known(class->fitted_multiple_bytes, "large_multiple", bytes, error) ||
+        !require_known(class->pool_bytes, "pool", bytes, error) ||
+        !require_known(class->granularity_bytes, "granularity", bytes, error) ||
+        !require_known(header, large ? "large_header" : "header", bytes, error))
+        return false;
+    *block_bytes = round_up(max_u64(max_u64(bytes, 1) + header, class->min_block_bytes),
+                            class->granularity_bytes);
+    return true;
+}
+
+static uint64_t pool_bytes_for(const struct size_class *class, uint64_t block_bytes)
+{
+    if (class->fitted_from_bytes == 0 || block_bytes < class->fitted_from_bytes)
+        return class->pool_bytes;
+    return round_up(block_bytes + class->pool_header_bytes, class->fitted_multiple_bytes);
+}
+
+static bool reserve(struct simulator *simulator, struct pool_set *set, uint64_t bytes,
+                    struct rtfit_error *error)
+{
+    uint64_t address = simulator->next_address;
+
+    if (simulator->reserved_bytes + bytes > MAX_RESERVED_BYTES ||
+        !checked_add(address, bytes, &simulator->next_address))
+        return FAIL(error, "the requests add up to more memory than can be simulated");
+    simulator->reserved_bytes += bytes;
+    return pool_add(set, address, bytes, error);
+}
+
+static void release(struct simulator *simulator, struct pool *pool)
+{
+    simulator->reserved_bytes -= pool->bytes;
+    pool_remove(pool);
+}
+
+/* How much of `hole` a block of `bytes` takes. */
+static uint64_t share_of(const struct simulator *simulator, const struct block *hole,
+                         uint64_t bytes)
+{
+    bool may_split = simulator->model->splitting == ANSWER_YES || !hole->after;
+
+    if (may_split && hole->bytes - bytes >= hole->pool->set->class.min_remainder_bytes)
+        return bytes;
+    return hole->bytes;
+}
+
+static bool wants_spare_pool(const struct simulator *simulator, const struct pool_set *set)
+{
+    uint64_t threshold_ppm = simulator->model->expansion_ppm;
+    const struct class_usage *usage = &set->usage;
+
+    if (threshold_ppm >= EXPAND_WHEN_FULL || set->empty_pools > 0 || is_large(simulator, set))
+        return false;
+    return usage->requested_bytes + usage->rounding_bytes >=
+           scale_u64(usage->reserved_bytes, threshold_ppm, EXPAND_WHEN_FULL);
+}
+
+bool simulator_allocate(struct simulator *simulator, uint64_t bytes, struct block **block,
+                        struct rtfit_error *error)
+{
+    struct pool_set *set = &simulator->sets[model_class_of(simulator->model, bytes)];
+    uint64_t needed;
+
+    if (!size_block(simulator, set, bytes, &needed, error))
+        return false;
+    *block = hole_index_choose(&set->own_holes, needed);
+    if (!*block) {
+        if (!reserve(simulator, set, pool_bytes_for(&set->class, needed), error))
+            return false;
+        *block = set->newest->first;
+    }
+    if (!pool_take(*block, share_of(simulator, *block, needed), bytes, error))
+        return false;
+    return !wants_spare_pool(simulator, set) ||
+           reserve(simulator, set, set->class.pool_bytes, error);
+}
+
+static enum shrinking shrinking_of(const struct simulator *simulator, const struct pool_set *set)
+{
+    if (!is_large(simulator, set))
+        return simulator->model->shrinking;
+    return simulator->model->large_kept == ANSWER_YES ? SHRINKING_NEVER : SHRINKING_ANY;
+}
+
+static void shrink(struct simulator *simulator, struct pool *emptied)
+{
+    struct pool_set *set = emptied->set;
+    enum shrinking shrinking = shrinking_of(simulator, set);
+
+    if (shrinking == SHRINKING_ANY || (shrinking == SHRINKING_LAST && emptied == set->newest) ||
+        (shrinking == SHRINKING_KEEP_ONE && set->empty_pools > 1))
+        release(simulator, emptied);
+    if (shrinking != SHRINKING_TRAILING || emptied != set->newest)
+        return;
+    while (set->newest && set->newest->live_blocks == 0)
+        release(simulator, set->newest);
+}
+
+bool simulator_free(struct simulator *simulator, struct block *block, struct rtfit_error *error)
+{
+    struct pool *pool = block->pool;
+
+    if (!pool_give_back(block, simulator->model->coalescing == ANSWER_YES, error))
+        return false;
+    if (pool->live_blocks == 0)
+        shrink(simulator, pool);
+    return true;
+}
+
+void simulator_trim(struct simulator *simulator)
+{
+    for (size_t i = 0; i <= simulator->model->class_count; i++) {
+        struct pool_set *set = &simulator->sets[i];
+
+        for (struct pool *pool = set->newest, *older; set->empty_pools > 0; pool = older) {
+            older = pool->older;
+            if (pool->live_blocks == 0)
+                release(simulator, pool);
+        }
+    }
+}
+
+uint64_t block_address(const struct block *block)
+{
+    return block->address;
+}
+
+uint64_t block_pool_address(const struct block *block)
+{
+    return block->pool->address;
+}
+
+uint64_t block_bytes(const struct block *block)
+{
+    return block->bytes;
+}
+
+uint64_t simulator_reserved_bytes(const struct simulator *simulator)
+{
+    return simulator->reserved_bytes;
+}
+
+const struct class_usage *simulator_usage(const struct simulator *simulator, size_t class_index)
+{
+    return &simulator->sets[class_index].usage;
+}
