@@ -40,6 +40,10 @@ enum {
     VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT = 1,
     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT = 2,
 
+    VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU = 1,
+    VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU = 2,
+    VK_PHYSICAL_DEVICE_TYPE_CPU = 4,
+
     VK_MAX_MEMORY_TYPES = 32,
     VK_MAX_MEMORY_HEAPS = 16,
 };
@@ -103,6 +107,19 @@ typedef struct {
         uint32_t flags;
     } memoryHeaps[VK_MAX_MEMORY_HEAPS];
 } VkPhysicalDeviceMemoryProperties;
+
+typedef struct {
+    uint32_t unread_versions[4];
+    unsigned deviceType;
+    char deviceName[256];
+    uint8_t pipelineCacheUUID[16];
+    struct {
+        uint32_t unread_before[9];
+        uint32_t maxMemoryAllocationCount;
+        uint64_t unread_after[58];
+    } limits;
+    uint32_t unread_sparse[5];
+} VkPhysicalDeviceProperties;
 
 #include "target/api/vulkan_calls.h"
 

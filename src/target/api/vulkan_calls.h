@@ -10,6 +10,8 @@ VkResult vkCreateInstance(const VkInstanceCreateInfo *request,
 void vkDestroyInstance(VkInstance instance, const VkAllocationCallbacks *allocator);
 VkResult vkEnumeratePhysicalDevices(VkInstance instance, uint32_t *count,
                                     VkPhysicalDevice *physical_devices);
+void vkGetPhysicalDeviceProperties(VkPhysicalDevice physical,
+                                   VkPhysicalDeviceProperties *properties);
 void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice physical,
                                          VkPhysicalDeviceMemoryProperties *properties);
 VkResult vkCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *request,
