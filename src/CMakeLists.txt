@@ -2,7 +2,8 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   sqlite3 jansson yaml-0.1 libzstd liblz4 libelf libdw)
 find_library(DEMANGLER iberty)
 
-file(GLOB_RECURSE models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.yaml")
+file(GLOB_RECURSE models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.yaml"
+     "${PROJECT_SOURCE_DIR}/models/*.isa")
 add_custom_command(
   OUTPUT shipped_files.c
   COMMAND ${CMAKE_COMMAND} -DMODELS=${PROJECT_SOURCE_DIR}/models -DOUTPUT=shipped_files.c

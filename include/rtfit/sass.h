@@ -166,6 +166,7 @@ struct rtfit_sass_control {
     uint8_t read_scoreboard;
     /* A bit for each scoreboard that must be released before it issues. */
     uint8_t wait_mask;
+    /* Where `yield` is 1, the operands to keep in the cache. Else a mark for the scheduler. */
     uint8_t reuse;
     uint8_t reserved[2];
 };
