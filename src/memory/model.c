@@ -35,10 +35,16 @@ static bool check_class_sizes(const struct size_class *class, struct rtfit_error
 {
     if ((class->fitted_from_bytes == 0) != (class->fitted_multiple_bytes == 0))
         return FAIL(error, "fitted_from and fitted_multiple go together; give both or neither");
+    if (class->initial_pools > MODEL_MAX_INITIAL_POOLS)
+        return FAIL(error, "initial_pools must be at most %d", MODEL_MAX_INITIAL_POOLS);
+    if (class->initial_pools > 0 && class->pool_bytes == MODEL_UNKNOWN)
+        return FAIL(error, "initial_pools needs a known pool");
     return check_size("up_to", class->up_to_bytes, 1, error) &&
            check_size_or_unknown("pool", class->pool_bytes, 1, error) &&
            check_size_or_unknown("granularity", class->granularity_bytes, 1, error) &&
            check_size("pool_header", class->pool_header_bytes, 0, error) &&
+           check_size("header", class->header_bytes, 0, error) &&
+           check_size("padding", class->padding_bytes, 0, error) &&
            check_size("min_block", class->min_block_bytes, 0, error) &&
            check_size("min_remainder", class->min_remainder_bytes, 0, error) &&
            check_size("fitted_from", class->fitted_from_bytes, 0, error) &&
@@ -53,7 +59,9 @@ static bool check_blocks_fit_pool(const struct size_class *class, uint64_t heade
     uint64_t step = class->granularity_bytes == MODEL_UNKNOWN ? 1 : class->granularity_bytes;
     uint64_t largest = class->up_to_bytes + (header_bytes == MODEL_UNKNOWN ? 0 : header_bytes);
 
-    largest = divide_up(max_u64(largest, class->min_block_bytes), step) * step;
+    largest =
+        divide_up(max_u64(largest + class->header_bytes, class->min_block_bytes), step) * step;
+    largest += class->padding_bytes;
     if (class->fitted_from_bytes > 0)
         largest = min_u64(largest, max_u64(class->fitted_from_bytes - 1, step));
     if (largest + class->pool_header_bytes <= class->pool_bytes)
@@ -81,6 +89,7 @@ bool model_check(const struct allocator_model *model, struct rtfit_error *error)
         !check_size_or_unknown("header", model->header_bytes, 0, error) ||
         !check_size_or_unknown("large_multiple", model->large_multiple_bytes, 1, error) ||
         !check_size_or_unknown("large_header", model->large_header_bytes, 0, error) ||
+        !check_size("large_padding", model->large_padding_bytes, 0, error) ||
         !check_size("under_by", model->self_test.under_bytes, 0, error))
         return false;
     if (model->self_test.under_ppm > UINT64_C(10000) * MILLION)
@@ -91,6 +100,8 @@ bool model_check(const struct allocator_model *model, struct rtfit_error *error)
         return FAIL(error, "a model can have %d classes at most", MODEL_MAX_CLASSES);
     if (model->large_shares_tail && (model->class_count == 0 || model->large_kept != ANSWER_NO))
         return FAIL(error, "large_shares_tail needs a class to share with, and large_kept: no");
+    if (model->large_shares_tail && (model->large_steps > 0 || model->large_padding_bytes > 0))
+        return FAIL(error, "large_shares_tail cannot go with large_steps or large_padding");
     for (size_t i = 0; i < model->class_count; i++) {
         if (!model_check_class(model, i, error))
             return FAIL_AT(error, "class %zu", i + 1);
@@ -112,6 +123,16 @@ size_t model_class_of(const struct allocator_model *model, uint64_t bytes)
             high = middle;
     }
     return low;
+}
+
+uint64_t model_round_to_steps(uint64_t bytes, uint64_t steps)
+{
+    if (steps == 0 || bytes < 2)
+        return bytes;
+    uint64_t power_below = UINT64_C(1) << (63 - __builtin_clzll(bytes - 1));
+    uint64_t step = max_u64(power_below / steps, 1);
+
+    return divide_up(bytes, step) * step;
 }
 
 uint64_t model_margin_bytes(const struct allocator_model *model, uint64_t predicted_bytes)

@@ -16,6 +16,7 @@
 /* The largest request, and the largest size in a model: 256 TiB. A class up to it has no end. */
 #define MODEL_MAX_BYTES (UINT64_C(1) << 48)
 #define MODEL_MAX_CLASSES 256
+#define MODEL_MAX_INITIAL_POOLS 256
 /* As expansion_ppm: a pool is added only for a request that no pool can hold. */
 #define EXPAND_WHEN_FULL UINT64_C(1000000)
 
@@ -33,6 +34,12 @@ enum pool_choice {
     /* The one with the smallest sufficient hole; the oldest among equals. */
     POOL_CHOICE_BEST,
     POOL_CHOICE_NEWEST,
+    /* The rest are rare, and not among the variants of "unknown". The newest among equals: */
+    POOL_CHOICE_BEST_NEWEST,
+    /* The one with the most bytes in blocks; the oldest among equals. */
+    POOL_CHOICE_FULLEST,
+    /* The class's newest pool, and no other even if that one is full. */
+    POOL_CHOICE_NEWEST_ONLY,
 };
 
 /* Which sufficient hole of that pool; the lowest among equals. The pool's tail is a hole too. */
@@ -58,6 +65,43 @@ enum shrinking {
     SHRINKING_KEEP_ONE,
 };
 
+/* Which hole comes first, for first fit and among equals for best and worst fit. */
+enum hole_order {
+    HOLE_ORDER_LOWEST,
+    HOLE_ORDER_HIGHEST,
+    HOLE_ORDER_LAST_FREED,
+    HOLE_ORDER_FIRST_FREED,
+};
+
+/* What has to reach the expansion threshold. */
+enum expansion_gauge {
+    /* These two apply while the class has no empty pool: all its pools, or the one just used. */
+    EXPANSION_OF_CLASS,
+    EXPANSION_OF_POOL,
+    /* The class's newest pool, when it is the one just used. */
+    EXPANSION_OF_NEWEST,
+};
+
+/* Where allocators with the same policies still differ. Zero is the plain reading of each. */
+struct policy_details {
+    enum hole_order hole_order;
+    /* A pool's tail is used only when none of its other holes will do. */
+    bool tail_last;
+    /* The tail is only what was never used and what merged with it, not any hole at the end. */
+    bool tail_untouched;
+    /* Next fit also takes a hole that has grown back over the point where it resumes. */
+    bool next_fit_looks_back;
+    /* A pool that empties is one hole again, even without coalescing. */
+    bool empty_pool_resets;
+    /* Shrinking's "newest" is the newest of all classes. */
+    bool shrinks_across_classes;
+    /* A class's only pool is never given back. */
+    bool keeps_only_pool;
+    /* A kept large pool is used again only for a block of its own size. */
+    bool large_reuse_exact;
+    enum expansion_gauge expansion_gauge;
+};
+
 struct size_class {
     /* The largest request, as the program states it. */
     uint64_t up_to_bytes;
@@ -73,6 +117,11 @@ struct size_class {
     /* A pool added for a block of this size or more is the block's size, rounded up. */
     uint64_t fitted_from_bytes;
     uint64_t fitted_multiple_bytes;
+    /* Added to a request before it is rounded, on top of the model's header, and after. */
+    uint64_t header_bytes;
+    uint64_t padding_bytes;
+    /* Pools that exist before the first request. They are not part of the context. */
+    uint64_t initial_pools;
 };
 
 /* How far the model's peaks were from the allocator's, on sequences that it did not learn from. */
@@ -108,6 +157,10 @@ struct allocator_model {
     /* A large request and its header are rounded up to this. Both may be MODEL_UNKNOWN. */
     uint64_t large_multiple_bytes;
     uint64_t large_header_bytes;
+    /* Unless 0, a large block has only this many sizes from one power of two to the next. */
+    uint64_t large_steps;
+    /* Added after rounding. */
+    uint64_t large_padding_bytes;
     /* Freed large pools stay reserved, and later large requests use them. */
     enum answer large_kept;
     /* What rounding leaves of a large pool is a hole of the last class. */
@@ -125,6 +178,7 @@ struct allocator_model {
      */
     uint64_t expansion_ppm;
     enum shrinking shrinking;
+    struct policy_details details;
 
     struct self_test self_test;
 };
@@ -140,6 +194,9 @@ bool model_check_class(const struct allocator_model *model, size_t index,
 
 /* The index of the request's class, which is class_count for a large one. */
 size_t model_class_of(const struct allocator_model *model, uint64_t bytes);
+
+/* Rounds up to one of `steps` sizes between two powers of two. No steps leave it as it is. */
+uint64_t model_round_to_steps(uint64_t bytes, uint64_t steps);
 
 /* What the self-test's error adds to a predicted peak. */
 uint64_t model_margin_bytes(const struct allocator_model *model, uint64_t predicted_bytes);

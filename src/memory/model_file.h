@@ -23,5 +23,7 @@ extern const char *const answer_names[];
 extern const char *const pool_choice_names[];
 extern const char *const fit_names[];
 extern const char *const shrinking_names[];
+extern const char *const hole_order_names[];
+extern const char *const expansion_gauge_names[];
 
 #endif

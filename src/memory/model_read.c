@@ -7,10 +7,13 @@
 #include "base/yaml.h"
 
 const char *const answer_names[] = {"unknown", "yes", "no", NULL};
-const char *const pool_choice_names[] = {"unknown", "oldest", "best", "newest", NULL};
+const char *const pool_choice_names[] = {"unknown",     "oldest",  "best",        "newest",
+                                         "best-newest", "fullest", "newest-only", NULL};
 const char *const fit_names[] = {"unknown", "first", "next", "best", "worst", NULL};
 const char *const shrinking_names[] = {"unknown",  "never",    "any", "last",
                                        "trailing", "keep-one", NULL};
+const char *const hole_order_names[] = {"lowest", "highest", "last-freed", "first-freed", NULL};
+const char *const expansion_gauge_names[] = {"class", "pool", "newest", NULL};
 
 /* What the top level of a file holds. */
 struct model_document {
@@ -92,6 +95,25 @@ static bool read_shrinking(const struct yaml_value *value, void *field, struct r
     return ok;
 }
 
+static bool read_hole_order(const struct yaml_value *value, void *field, struct rtfit_error *error)
+{
+    size_t index = 0;
+    bool ok = yaml_read_choice(value, hole_order_names, &index, error);
+
+    *(enum hole_order *)field = (enum hole_order)index;
+    return ok;
+}
+
+static bool read_expansion_gauge(const struct yaml_value *value, void *field,
+                                 struct rtfit_error *error)
+{
+    size_t index = 0;
+    bool ok = yaml_read_choice(value, expansion_gauge_names, &index, error);
+
+    *(enum expansion_gauge *)field = (enum expansion_gauge)index;
+    return ok;
+}
+
 /* The sign is required, because 0.3 could be meant as 30%, and the margin would be too low. */
 static bool read_error_share(const struct yaml_value *value, void *field, struct rtfit_error *error)
 {
@@ -125,6 +147,9 @@ static bool read_class(const struct yaml_value *value, struct size_class *class,
         {"min_remainder", yaml_read_bytes, offsetof(struct size_class, min_remainder_bytes)},
         {"fitted_from", yaml_read_bytes, offsetof(struct size_class, fitted_from_bytes)},
         {"fitted_multiple", yaml_read_bytes, offsetof(struct size_class, fitted_multiple_bytes)},
+        {"header", yaml_read_bytes, offsetof(struct size_class, header_bytes)},
+        {"padding", yaml_read_bytes, offsetof(struct size_class, padding_bytes)},
+        {"initial_pools", yaml_read_count, offsetof(struct size_class, initial_pools)},
         {0},
     };
 
@@ -189,6 +214,8 @@ static const struct yaml_field document_fields[] = {
     {"classes", yaml_read_list, AT(classes), true},
     {"large_multiple", read_size, AT(model.large_multiple_bytes)},
     {"large_header", read_size, AT(model.large_header_bytes)},
+    {"large_steps", yaml_read_count, AT(model.large_steps)},
+    {"large_padding", yaml_read_bytes, AT(model.large_padding_bytes)},
     {"large_kept", read_answer, AT(model.large_kept)},
     {"large_shares_tail", yaml_read_flag, AT(model.large_shares_tail)},
     {"pool_choice", read_pool_choice, AT(model.pool_choice)},
@@ -197,6 +224,15 @@ static const struct yaml_field document_fields[] = {
     {"splitting", read_answer, AT(model.splitting)},
     {"expansion", read_expansion, AT(model.expansion_ppm)},
     {"shrinking", read_shrinking, AT(model.shrinking)},
+    {"hole_order", read_hole_order, AT(model.details.hole_order)},
+    {"expansion_of", read_expansion_gauge, AT(model.details.expansion_gauge)},
+    {"tail_last", yaml_read_flag, AT(model.details.tail_last)},
+    {"tail_untouched", yaml_read_flag, AT(model.details.tail_untouched)},
+    {"next_fit_looks_back", yaml_read_flag, AT(model.details.next_fit_looks_back)},
+    {"empty_pool_resets", yaml_read_flag, AT(model.details.empty_pool_resets)},
+    {"shrinks_across_classes", yaml_read_flag, AT(model.details.shrinks_across_classes)},
+    {"keeps_only_pool", yaml_read_flag, AT(model.details.keeps_only_pool)},
+    {"large_reuse_exact", yaml_read_flag, AT(model.details.large_reuse_exact)},
     {"self_test", read_self_test, AT(model.self_test)},
     {0},
 };

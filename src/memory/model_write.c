@@ -55,11 +55,15 @@ static void write_class(FILE *out, const struct size_class *class)
             class->up_to_bytes == MODEL_MAX_BYTES ? "any" : exact_size(class->up_to_bytes).text);
     write_if_set(out, "pool", class->pool_bytes);
     write_if_set(out, "granularity", class->granularity_bytes);
+    write_if_set(out, "header", class->header_bytes);
+    write_if_set(out, "padding", class->padding_bytes);
     write_if_set(out, "pool_header", class->pool_header_bytes);
     write_if_set(out, "min_block", class->min_block_bytes);
     write_if_set(out, "min_remainder", class->min_remainder_bytes);
     write_if_set(out, "fitted_from", class->fitted_from_bytes);
     write_if_set(out, "fitted_multiple", class->fitted_multiple_bytes);
+    if (class->initial_pools > 0)
+        fprintf(out, ", initial_pools: %" PRIu64, class->initial_pools);
     fputs("}\n", out);
 }
 
@@ -71,6 +75,10 @@ static void write_sizes(FILE *out, const struct allocator_model *model)
         write_class(out, &model->classes[i]);
     fprintf(out, "large_multiple: %s\n", exact_size(model->large_multiple_bytes).text);
     fprintf(out, "large_header: %s\n", exact_size(model->large_header_bytes).text);
+    if (model->large_steps > 0)
+        fprintf(out, "large_steps: %" PRIu64 "\n", model->large_steps);
+    if (model->large_padding_bytes > 0)
+        fprintf(out, "large_padding: %s\n", exact_size(model->large_padding_bytes).text);
     fprintf(out, "large_kept: %s\n", answer_names[model->large_kept]);
     if (model->large_shares_tail)
         fputs("large_shares_tail: yes\n", out);
@@ -92,6 +100,27 @@ static void write_policies(FILE *out, const struct allocator_model *model)
     fprintf(out, "shrinking: %s\n", shrinking_names[model->shrinking]);
 }
 
+static void write_if_yes(FILE *out, const char *key, bool yes)
+{
+    if (yes)
+        fprintf(out, "%s: yes\n", key);
+}
+
+static void write_details(FILE *out, const struct policy_details *details)
+{
+    if (details->hole_order != HOLE_ORDER_LOWEST)
+        fprintf(out, "hole_order: %s\n", hole_order_names[details->hole_order]);
+    if (details->expansion_gauge != EXPANSION_OF_CLASS)
+        fprintf(out, "expansion_of: %s\n", expansion_gauge_names[details->expansion_gauge]);
+    write_if_yes(out, "tail_last", details->tail_last);
+    write_if_yes(out, "tail_untouched", details->tail_untouched);
+    write_if_yes(out, "next_fit_looks_back", details->next_fit_looks_back);
+    write_if_yes(out, "empty_pool_resets", details->empty_pool_resets);
+    write_if_yes(out, "shrinks_across_classes", details->shrinks_across_classes);
+    write_if_yes(out, "keeps_only_pool", details->keeps_only_pool);
+    write_if_yes(out, "large_reuse_exact", details->large_reuse_exact);
+}
+
 void model_write(const struct allocator_model *model, FILE *out)
 {
     const struct self_test *test = &model->self_test;
@@ -107,6 +136,7 @@ void model_write(const struct allocator_model *model, FILE *out)
     write_sizes(out, model);
     fputc('\n', out);
     write_policies(out, model);
+    write_details(out, &model->details);
     if (test->sequences > 0 || test->under_ppm > 0 || test->under_bytes > 0)
         fprintf(out, "\nself_test: {sequences: %" PRIu64 ", under: %s, under_by: %s, over: %s}\n",
                 test->sequences, exact_share(test->under_ppm).text,

@@ -49,6 +49,7 @@ bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, struct rtf
     set->usage.pools++;
     set->usage.reserved_bytes += bytes;
     set->usage.rounding_bytes += header_bytes;
+    hole->freed_at = 0;
     move_hole(hole, block);
     offer(block);
     return true;
@@ -61,6 +62,7 @@ static void count_in_use(const struct block *block)
     set->usage.blocks++;
     set->usage.requested_bytes += block->requested_bytes;
     set->usage.rounding_bytes += block->bytes - block->requested_bytes;
+    block->pool->used_bytes += block->bytes;
     if (block->pool->live_blocks++ == 0)
         set->empty_pools--;
 }
@@ -72,6 +74,7 @@ static void count_freed(const struct block *block)
     set->usage.blocks--;
     set->usage.requested_bytes -= block->requested_bytes;
     set->usage.rounding_bytes -= block->bytes - block->requested_bytes;
+    block->pool->used_bytes -= block->bytes;
     if (--block->pool->live_blocks == 0)
         set->empty_pools++;
 }
@@ -141,6 +144,9 @@ bool pool_take(struct block *block, uint64_t bytes, uint64_t requested_bytes,
 /* `block` grows over `after`, which follows it. Neither is on offer. */
 static void absorb(struct block *block, struct block *after)
 {
+    /* The merged hole is as new as its newest part, unless it joins an untouched tail. */
+    if (after->hole->freed_at == 0 || after->hole->freed_at > block->hole->freed_at)
+        block->hole->freed_at = after->hole->freed_at;
     block->bytes += after->bytes;
     block->after = after->after;
     if (block->after)
@@ -158,6 +164,7 @@ bool pool_give_back(struct block *block, bool coalesce, struct rtfit_error *erro
     if (!hole)
         return FAIL_NO_MEMORY(error);
     count_freed(block);
+    hole->freed_at = ++block->pool->set->holes->frees;
     move_hole(hole, block);
     if (coalesce && after && after->hole) {
         withdraw(after);
@@ -170,4 +177,18 @@ bool pool_give_back(struct block *block, bool coalesce, struct rtfit_error *erro
     }
     offer(block);
     return true;
+}
+
+void pool_reset(struct pool *pool)
+{
+    struct block *first = pool->first;
+
+    withdraw(first);
+    while (first->after) {
+        withdraw(first->after);
+        absorb(first, first->after);
+    }
+    first->hole->freed_at = 0;
+    pool->rover = 0;
+    offer(first);
 }

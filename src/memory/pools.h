@@ -16,6 +16,8 @@ struct hole {
     /* Ordered by size, then by pool. */
     struct hole_node by_size;
     struct block *block;
+    /* Which of the index's frees made it, from 1. An untouched tail has 0. */
+    uint64_t freed_at;
 };
 
 struct block {
@@ -37,6 +39,7 @@ struct pool {
     uint64_t address;
     uint64_t bytes;
     uint64_t live_blocks;
+    uint64_t used_bytes;
     /* Where next fit starts to look. */
     uint64_t rover;
 };
@@ -44,6 +47,8 @@ struct pool {
 struct hole_index {
     enum pool_choice pool_choice;
     enum fit fit;
+    struct policy_details details;
+    uint64_t frees;
     struct hole_node *by_pool;
     struct hole_node *by_size;
 };
@@ -59,7 +64,8 @@ struct pool_set {
 };
 
 /* The hole that the policies choose for a block of `bytes`, or NULL. */
-struct block *hole_index_choose(const struct hole_index *index, uint64_t bytes);
+struct block *hole_index_choose(const struct pool_set *set, uint64_t bytes);
+bool hole_is_tail(const struct hole_index *index, const struct block *hole);
 /* A hole's address and size must not change between these two. */
 void hole_index_add(struct hole_index *index, struct hole *hole);
 void hole_index_remove(struct hole_index *index, struct hole *hole);
@@ -73,5 +79,7 @@ bool pool_take(struct block *block, uint64_t bytes, uint64_t requested_bytes,
                struct rtfit_error *error);
 /* Makes a block a hole, or part of one. */
 bool pool_give_back(struct block *block, bool coalesce, struct rtfit_error *error);
+/* Makes a pool that has only holes as it was when new. */
+void pool_reset(struct pool *pool);
 
 #endif

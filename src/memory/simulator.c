@@ -25,11 +25,37 @@ static struct size_class large_class(const struct allocator_model *model)
         .granularity_bytes = model->large_multiple_bytes,
         .fitted_from_bytes = 1,
         .fitted_multiple_bytes = model->large_multiple_bytes,
+        .padding_bytes = model->large_padding_bytes,
     };
 
     if (model->large_shares_tail)
         class.granularity_bytes = model->classes[model->class_count - 1].granularity_bytes;
     return class;
+}
+
+static bool reserve(struct simulator *simulator, struct pool_set *set, uint64_t bytes,
+                    struct rtfit_error *error)
+{
+    uint64_t address = simulator->next_address;
+
+    if (simulator->reserved_bytes + bytes > MAX_RESERVED_BYTES ||
+        !checked_add(address, bytes, &simulator->next_address))
+        return FAIL(error, "the requests add up to more memory than can be simulated");
+    simulator->reserved_bytes += bytes;
+    return pool_add(set, address, bytes, error);
+}
+
+static bool reserve_initial_pools(struct simulator *simulator, struct rtfit_error *error)
+{
+    for (size_t i = 0; i < simulator->model->class_count; i++) {
+        struct pool_set *set = &simulator->sets[i];
+
+        while (set->usage.pools < set->class.initial_pools) {
+            if (!reserve(simulator, set, set->class.pool_bytes, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 bool simulator_create(const struct allocator_model *model, struct simulator **simulator,
@@ -47,12 +73,18 @@ bool simulator_create(const struct allocator_model *model, struct simulator **si
         struct pool_set *set = &made->sets[i];
 
         set->class = i < large ? model->classes[i] : large_class(model);
-        set->own_holes = (struct hole_index){model->pool_choice, model->fit};
+        set->own_holes = (struct hole_index){model->pool_choice, model->fit, model->details};
         set->holes = &set->own_holes;
     }
+    if (model->details.large_reuse_exact)
+        made->sets[large].own_holes = (struct hole_index){POOL_CHOICE_BEST, FIT_BEST};
     if (model->large_shares_tail)
         made->sets[large].holes = &made->sets[large - 1].own_holes;
-    return true;
+    if (reserve_initial_pools(made, error))
+        return true;
+    simulator_destroy(made);
+    *simulator = NULL;
+    return false;
 }
 
 void simulator_destroy(struct simulator *simulator)
@@ -99,8 +131,12 @@ static bool size_block(const struct simulator *simulator, const struct pool_set 
         !require_known(class->granularity_bytes, "granularity", bytes, error) ||
         !require_known(header, large ? "large_header" : "header", bytes, error))
         return false;
-    *block_bytes = round_up(max_u64(max_u64(bytes, 1) + header, class->min_block_bytes),
-                            class->granularity_bytes);
+    uint64_t needed =
+        max_u64(max_u64(bytes, 1) + header + class->header_bytes, class->min_block_bytes);
+
+    if (large)
+        needed = model_round_to_steps(needed, simulator->model->large_steps);
+    *block_bytes = round_up(needed, class->granularity_bytes) + class->padding_bytes;
     return true;
 }
 
@@ -108,19 +144,9 @@ static uint64_t pool_bytes_for(const struct size_class *class, uint64_t block_by
 {
     if (class->fitted_from_bytes == 0 || block_bytes < class->fitted_from_bytes)
         return class->pool_bytes;
-    return round_up(block_bytes + class->pool_header_bytes, class->fitted_multiple_bytes);
-}
+    uint64_t unpadded_bytes = block_bytes - class->padding_bytes + class->pool_header_bytes;
 
-static bool reserve(struct simulator *simulator, struct pool_set *set, uint64_t bytes,
-                    struct rtfit_error *error)
-{
-    uint64_t address = simulator->next_address;
-
-    if (simulator->reserved_bytes + bytes > MAX_RESERVED_BYTES ||
-        !checked_add(address, bytes, &simulator->next_address))
-        return FAIL(error, "the requests add up to more memory than can be simulated");
-    simulator->reserved_bytes += bytes;
-    return pool_add(set, address, bytes, error);
+    return round_up(unpadded_bytes, class->fitted_multiple_bytes) + class->padding_bytes;
 }
 
 static void release(struct simulator *simulator, struct pool *pool)
@@ -133,22 +159,38 @@ static void release(struct simulator *simulator, struct pool *pool)
 static uint64_t share_of(const struct simulator *simulator, const struct block *hole,
                          uint64_t bytes)
 {
-    bool may_split = simulator->model->splitting == ANSWER_YES || !hole->after;
+    bool may_split =
+        simulator->model->splitting == ANSWER_YES || hole_is_tail(hole->pool->set->holes, hole);
 
     if (may_split && hole->bytes - bytes >= hole->pool->set->class.min_remainder_bytes)
         return bytes;
     return hole->bytes;
 }
 
-static bool wants_spare_pool(const struct simulator *simulator, const struct pool_set *set)
+static bool wants_spare_pool(const struct simulator *simulator, const struct pool_set *set,
+                             const struct pool *used)
 {
     uint64_t threshold_ppm = simulator->model->expansion_ppm;
+    enum expansion_gauge gauge = simulator->model->details.expansion_gauge;
     const struct class_usage *usage = &set->usage;
 
-    if (threshold_ppm >= EXPAND_WHEN_FULL || set->empty_pools > 0 || is_large(simulator, set))
+    if (threshold_ppm >= EXPAND_WHEN_FULL || is_large(simulator, set))
         return false;
+    if (gauge == EXPANSION_OF_NEWEST ? used != set->newest : set->empty_pools > 0)
+        return false;
+    if (gauge != EXPANSION_OF_CLASS)
+        return used->used_bytes >= scale_u64(used->bytes, threshold_ppm, EXPAND_WHEN_FULL);
     return usage->requested_bytes + usage->rounding_bytes >=
            scale_u64(usage->reserved_bytes, threshold_ppm, EXPAND_WHEN_FULL);
+}
+
+static struct block *choose_hole(const struct simulator *simulator, const struct pool_set *set,
+                                 uint64_t bytes)
+{
+    struct block *hole = hole_index_choose(set, bytes);
+    bool only_exact = simulator->model->details.large_reuse_exact && is_large(simulator, set);
+
+    return hole && only_exact && hole->bytes != bytes ? NULL : hole;
 }
 
 bool simulator_allocate(struct simulator *simulator, uint64_t bytes, struct block **block,
@@ -159,7 +201,7 @@ bool simulator_allocate(struct simulator *simulator, uint64_t bytes, struct bloc
 
     if (!size_block(simulator, set, bytes, &needed, error))
         return false;
-    *block = hole_index_choose(&set->own_holes, needed);
+    *block = choose_hole(simulator, set, needed);
     if (!*block) {
         if (!reserve(simulator, set, pool_bytes_for(&set->class, needed), error))
             return false;
@@ -167,7 +209,7 @@ bool simulator_allocate(struct simulator *simulator, uint64_t bytes, struct bloc
     }
     if (!pool_take(*block, share_of(simulator, *block, needed), bytes, error))
         return false;
-    return !wants_spare_pool(simulator, set) ||
+    return !wants_spare_pool(simulator, set, (*block)->pool) ||
            reserve(simulator, set, set->class.pool_bytes, error);
 }
 
@@ -178,18 +220,46 @@ static enum shrinking shrinking_of(const struct simulator *simulator, const stru
     return simulator->model->large_kept == ANSWER_YES ? SHRINKING_NEVER : SHRINKING_ANY;
 }
 
+/* The newest of the pools among which shrinking counts those of `set`, or NULL. */
+static struct pool *newest_pool(const struct simulator *simulator, const struct pool_set *set)
+{
+    struct pool *newest = set->newest;
+
+    if (!simulator->model->details.shrinks_across_classes)
+        return newest;
+    for (size_t i = 0; i < simulator->model->class_count; i++) {
+        struct pool *pool = simulator->sets[i].newest;
+
+        if (pool && (!newest || pool->address > newest->address))
+            newest = pool;
+    }
+    return newest;
+}
+
+static bool release_if_spare(struct simulator *simulator, struct pool *pool)
+{
+    if (!pool || pool->live_blocks > 0)
+        return false;
+    if (simulator->model->details.keeps_only_pool && pool->set->usage.pools == 1 &&
+        !is_large(simulator, pool->set))
+        return false;
+    release(simulator, pool);
+    return true;
+}
+
 static void shrink(struct simulator *simulator, struct pool *emptied)
 {
     struct pool_set *set = emptied->set;
     enum shrinking shrinking = shrinking_of(simulator, set);
+    bool newest = emptied == newest_pool(simulator, set);
 
-    if (shrinking == SHRINKING_ANY || (shrinking == SHRINKING_LAST && emptied == set->newest) ||
+    if (simulator->model->details.empty_pool_resets)
+        pool_reset(emptied);
+    if (shrinking == SHRINKING_ANY || (shrinking == SHRINKING_LAST && newest) ||
         (shrinking == SHRINKING_KEEP_ONE && set->empty_pools > 1))
-        release(simulator, emptied);
-    if (shrinking != SHRINKING_TRAILING || emptied != set->newest)
-        return;
-    while (set->newest && set->newest->live_blocks == 0)
-        release(simulator, set->newest);
+        release_if_spare(simulator, emptied);
+    for (bool more = shrinking == SHRINKING_TRAILING && newest; more;)
+        more = release_if_spare(simulator, newest_pool(simulator, set));
 }
 
 bool simulator_free(struct simulator *simulator, struct block *block, struct rtfit_error *error)

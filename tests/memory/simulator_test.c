@@ -189,6 +189,32 @@ static void headers_take_room(void **state)
     assert_int_equal(reserved(), 2 * POOL);
 }
 
+static void large_sizes_can_come_in_steps_with_padding(void **state)
+{
+    (void)state;
+    use_small_pools();
+    model.large_steps = 4;
+    model.large_padding_bytes = 100;
+    start();
+    allocate(MIB + 1);
+    assert_int_equal(reserved(), MIB + MIB / 4 + 100);
+}
+
+static void a_class_can_start_with_a_pool_and_keep_it(void **state)
+{
+    (void)state;
+    use_small_pools();
+    model.classes[0].initial_pools = 1;
+    model.details.keeps_only_pool = true;
+    start();
+    assert_int_equal(reserved(), POOL);
+    allocate_many(2, POOL);
+    assert_int_equal(reserved(), 2 * POOL);
+    release(1);
+    release(2);
+    assert_int_equal(reserved(), POOL);
+}
+
 static void a_large_request_past_4_gib_is_rounded_and_given_back(void **state)
 {
     (void)state;
@@ -353,6 +379,8 @@ int main(void)
         cmocka_unit_test(each_shrinking_gives_back_its_pools),
         cmocka_unit_test(a_threshold_adds_a_pool_early),
         cmocka_unit_test(headers_take_room),
+        cmocka_unit_test(large_sizes_can_come_in_steps_with_padding),
+        cmocka_unit_test(a_class_can_start_with_a_pool_and_keep_it),
         cmocka_unit_test(a_large_request_past_4_gib_is_rounded_and_given_back),
         cmocka_unit_test(kept_large_pools_are_used_again),
         cmocka_unit_test(on_a_desktop_small_buffers_fill_a_large_ones_last_page),
