@@ -60,7 +60,8 @@ void hole_index_add(struct hole_index *index, struct hole *hole)
         index->by_pool = hole_tree_insert(index->by_pool, &hole->by_pool);
     }
     if (uses_by_size(index)) {
-        uint64_t age = index->pool_choice == POOL_CHOICE_BEST_NEWEST ? UINT64_MAX - pool : pool;
+        uint64_t age =
+            index->pool_choice == POOL_CHOICE_BEST_NEWEST ? UINT64_MAX - pool : block->pool->rank;
 
         hole->by_size.key = (struct hole_key){block->bytes, age, place};
         hole->by_size.bytes = block->bytes;

@@ -9,6 +9,14 @@ static bool is_before(const struct hole_key *a, const struct hole_key *b)
     return a->middle != b->middle ? a->middle < b->middle : a->minor < b->minor;
 }
 
+/* Equal keys are ordered too, so that a removal always finds its node. */
+static bool goes_left(const struct hole_node *node, const struct hole_node *root)
+{
+    if (is_before(&node->key, &root->key))
+        return true;
+    return !is_before(&root->key, &node->key) && (uintptr_t)node < (uintptr_t)root;
+}
+
 static int height_of(const struct hole_node *node)
 {
     return node ? node->height : 0;
@@ -69,7 +77,7 @@ struct hole_node *hole_tree_insert(struct hole_node *root, struct hole_node *nod
         node->right = NULL;
         return summarised(node);
     }
-    if (is_before(&node->key, &root->key))
+    if (goes_left(node, root))
         root->left = hole_tree_insert(root->left, node);
     else
         root->right = hole_tree_insert(root->right, node);
@@ -102,7 +110,7 @@ struct hole_node *hole_tree_remove(struct hole_node *root, const struct hole_nod
 {
     if (root == node)
         return joined(root->left, root->right);
-    if (is_before(&node->key, &root->key))
+    if (goes_left(node, root))
         root->left = hole_tree_remove(root->left, node);
     else
         root->right = hole_tree_remove(root->right, node);

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-/* Compared field by field. No two nodes of a tree have the same. */
+/* Compared field by field. Nodes with equal keys come in no particular order. */
 struct hole_key {
     uint64_t major;
     uint64_t middle;

@@ -27,7 +27,8 @@ static void move_hole(struct hole *hole, struct block *to)
     hole->block = to;
 }
 
-bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, struct rtfit_error *error)
+bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, uint64_t rank,
+              struct rtfit_error *error)
 {
     uint64_t header_bytes = set->class.pool_header_bytes;
     struct pool *pool = malloc(sizeof(*pool));
@@ -40,7 +41,8 @@ bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, struct rtf
         free(hole);
         return FAIL_NO_MEMORY(error);
     }
-    *pool = (struct pool){set, set->newest, .first = block, .address = address, .bytes = bytes};
+    *pool = (struct pool){
+        set, set->newest, .first = block, .address = address, .bytes = bytes, .rank = rank};
     *block = (struct block){pool, .address = address + header_bytes, .bytes = bytes - header_bytes};
     if (set->newest)
         set->newest->newer = pool;
@@ -138,6 +140,25 @@ bool pool_take(struct block *block, uint64_t bytes, uint64_t requested_bytes,
     block->requested_bytes = requested_bytes;
     block->pool->rover = block->address + block->bytes;
     count_in_use(block);
+    return true;
+}
+
+bool pool_cut_hole(struct block *block, uint64_t bytes, struct rtfit_error *error)
+{
+    struct block *rest = malloc(sizeof(*rest));
+    struct hole *hole = malloc(sizeof(*hole));
+
+    if (!rest || !hole) {
+        free(rest);
+        free(hole);
+        return FAIL_NO_MEMORY(error);
+    }
+    withdraw(block);
+    split(block, bytes, rest);
+    hole->freed_at = block->hole->freed_at;
+    move_hole(hole, rest);
+    offer(block);
+    offer(rest);
     return true;
 }
 

@@ -38,6 +38,8 @@ struct pool {
     struct block *first;
     uint64_t address;
     uint64_t bytes;
+    /* Of two pools with equally good holes, the one with the lower rank is the best. */
+    uint64_t rank;
     uint64_t live_blocks;
     uint64_t used_bytes;
     /* Where next fit starts to look. */
@@ -71,12 +73,15 @@ void hole_index_add(struct hole_index *index, struct hole *hole);
 void hole_index_remove(struct hole_index *index, struct hole *hole);
 
 /* Adds an empty pool, which becomes the set's newest. */
-bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, struct rtfit_error *error);
+bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, uint64_t rank,
+              struct rtfit_error *error);
 /* Removes a pool with all that is in it. */
 void pool_remove(struct pool *pool);
 /* Puts the first `bytes` of a hole to use, as the same block. The rest stays a hole. */
 bool pool_take(struct block *block, uint64_t bytes, uint64_t requested_bytes,
                struct rtfit_error *error);
+/* Cuts a hole in two, of which the first has `bytes`. */
+bool pool_cut_hole(struct block *block, uint64_t bytes, struct rtfit_error *error);
 /* Makes a block a hole, or part of one. */
 bool pool_give_back(struct block *block, bool coalesce, struct rtfit_error *error);
 /* Makes a pool that has only holes as it was when new. */

@@ -14,6 +14,10 @@ struct simulator {
     const struct allocator_model *model;
     uint64_t reserved_bytes;
     uint64_t next_address;
+    /* See simulator_follow. Zero where pools rank by age. */
+    uint64_t recorded_address;
+    /* The pool that simulator_adopt_part divides, or NULL. */
+    struct pool *adopted;
     /* One for each class, and the last for large requests. */
     struct pool_set sets[];
 };
@@ -42,7 +46,8 @@ static bool reserve(struct simulator *simulator, struct pool_set *set, uint64_t 
         !checked_add(address, bytes, &simulator->next_address))
         return FAIL(error, "the requests add up to more memory than can be simulated");
     simulator->reserved_bytes += bytes;
-    return pool_add(set, address, bytes, error);
+    return pool_add(set, address, bytes,
+                    simulator->recorded_address ? simulator->recorded_address : address, error);
 }
 
 static bool reserve_initial_pools(struct simulator *simulator, struct rtfit_error *error)
@@ -152,6 +157,7 @@ static uint64_t pool_bytes_for(const struct size_class *class, uint64_t block_by
 static void release(struct simulator *simulator, struct pool *pool)
 {
     simulator->reserved_bytes -= pool->bytes;
+    simulator->adopted = NULL;
     pool_remove(pool);
 }
 
@@ -284,6 +290,57 @@ void simulator_trim(struct simulator *simulator)
                 release(simulator, pool);
         }
     }
+}
+
+void simulator_follow(struct simulator *simulator, uint64_t recorded_address)
+{
+    simulator->recorded_address = recorded_address;
+}
+
+/* The first class whose pools have that size, else the one that takes a request of it. */
+static struct pool_set *set_with_pools_of(struct simulator *simulator, uint64_t bytes)
+{
+    const struct allocator_model *model = simulator->model;
+
+    for (size_t i = 0; i < model->class_count; i++) {
+        if (model->classes[i].pool_bytes == bytes)
+            return &simulator->sets[i];
+    }
+    return &simulator->sets[model_class_of(model, bytes)];
+}
+
+bool simulator_adopt_pool(struct simulator *simulator, uint64_t recorded_address, uint64_t bytes,
+                          struct rtfit_error *error)
+{
+    struct pool_set *set = set_with_pools_of(simulator, bytes);
+
+    if (bytes > MODEL_MAX_BYTES || bytes <= set->class.pool_header_bytes)
+        return FAIL(error, "a pool cannot have %" PRIu64 " bytes", bytes);
+    simulator_follow(simulator, recorded_address);
+    if (!reserve(simulator, set, bytes, error))
+        return false;
+    simulator->adopted = set->newest;
+    return true;
+}
+
+bool simulator_adopt_part(struct simulator *simulator, uint64_t recorded_address, uint64_t bytes,
+                          struct block **block, struct rtfit_error *error)
+{
+    struct block *part = simulator->adopted ? simulator->adopted->first : NULL;
+    uint64_t offset = recorded_address - simulator->recorded_address;
+
+    if (!part || !part->hole || offset >= part->bytes || bytes > part->bytes - offset)
+        return FAIL(error, "the block at 0x%" PRIx64 " is outside its pool, or overlaps another",
+                    recorded_address);
+    if (offset > 0) {
+        if (!pool_cut_hole(part, offset, error))
+            return false;
+        part = part->after;
+    }
+    if (!block)
+        return true;
+    *block = part;
+    return pool_take(part, part->bytes, bytes, error);
 }
 
 uint64_t block_address(const struct block *block)

@@ -40,6 +40,23 @@ bool simulator_free(struct simulator *simulator, struct block *block, struct rtf
 /* Gives back every empty pool. */
 void simulator_trim(struct simulator *simulator);
 
+/*
+ * These three are for replaying a trace of the very allocator that the model describes.
+ *
+ * The system chose its pools' addresses, and equally good pools are taken in their order. So a pool
+ * that the next request adds will rank by the address which that request really received.
+ */
+void simulator_follow(struct simulator *simulator, uint64_t recorded_address);
+/* Adds a pool that existed when the trace began. */
+bool simulator_adopt_pool(struct simulator *simulator, uint64_t recorded_address, uint64_t bytes,
+                          struct rtfit_error *error);
+/*
+ * Divides that pool, from its end down: each part reaches up to the one before. The part holds a
+ * request of `bytes`, or is a hole where `block` is NULL.
+ */
+bool simulator_adopt_part(struct simulator *simulator, uint64_t recorded_address, uint64_t bytes,
+                          struct block **block, struct rtfit_error *error);
+
 /* Of the block's first byte, so of its header. A newer pool has higher addresses. */
 uint64_t block_address(const struct block *block);
 /* Of the block's pool. */

@@ -19,6 +19,13 @@ enum allocation_action {
     ALLOCATION_TRIMMED = 4,
     /* The process exited or called exec: what it still held has leaked, and is gone. */
     ALLOCATION_PROCESS_ENDED = 5,
+    /*
+     * What a trace that begins in mid-run finds in place: a pool of the traced allocator, and then
+     * the allocations and holes in that pool, from its highest address down.
+     */
+    ALLOCATION_POOL_FOUND = 6,
+    ALLOCATION_FOUND = 7,
+    ALLOCATION_HOLE_FOUND = 8,
 };
 
 enum allocation_api {
