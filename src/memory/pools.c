@@ -118,8 +118,8 @@ static void split(struct block *block, uint64_t bytes, struct block *rest)
     block->bytes = bytes;
 }
 
-bool pool_take(struct block *block, uint64_t bytes, uint64_t requested_bytes,
-               struct rtfit_error *error)
+bool pool_occupy(struct block *block, uint64_t bytes, uint64_t requested_bytes,
+                 struct rtfit_error *error)
 {
     struct block *rest = NULL;
 

@@ -78,8 +78,8 @@ bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, uint64_t r
 /* Removes a pool with all that is in it. */
 void pool_remove(struct pool *pool);
 /* Puts the first `bytes` of a hole to use, as the same block. The rest stays a hole. */
-bool pool_take(struct block *block, uint64_t bytes, uint64_t requested_bytes,
-               struct rtfit_error *error);
+bool pool_occupy(struct block *block, uint64_t bytes, uint64_t requested_bytes,
+                 struct rtfit_error *error);
 /* Cuts a hole in two, of which the first has `bytes`. */
 bool pool_cut_hole(struct block *block, uint64_t bytes, struct rtfit_error *error);
 /* Makes a block a hole, or part of one. */

@@ -213,7 +213,7 @@ bool simulator_allocate(struct simulator *simulator, uint64_t bytes, struct bloc
             return false;
         *block = set->newest->first;
     }
-    if (!pool_take(*block, share_of(simulator, *block, needed), bytes, error))
+    if (!pool_occupy(*block, share_of(simulator, *block, needed), bytes, error))
         return false;
     return !wants_spare_pool(simulator, set, (*block)->pool) ||
            reserve(simulator, set, set->class.pool_bytes, error);
@@ -340,7 +340,7 @@ bool simulator_adopt_part(struct simulator *simulator, uint64_t recorded_address
     if (!block)
         return true;
     *block = part;
-    return pool_take(part, part->bytes, bytes, error);
+    return pool_occupy(part, part->bytes, bytes, error);
 }
 
 uint64_t block_address(const struct block *block)
