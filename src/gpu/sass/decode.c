@@ -32,7 +32,7 @@ static inline void decode_common(const uint64_t bits[2], uint64_t offset,
     instruction->control.write_scoreboard = (uint8_t)bits_get(bits, WRITE_SCOREBOARD_AT, 3);
     instruction->control.read_scoreboard = (uint8_t)bits_get(bits, READ_SCOREBOARD_AT, 3);
     instruction->control.wait_mask = (uint8_t)bits_get(bits, WAIT_MASK_AT, 6);
-    instruction->control.reuse = (uint8_t)bits_get(bits, REUSE_AT, 4);
+    instruction->control.reuse = (uint8_t)bits_get(bits, REUSE_AT, REUSE_BITS);
 }
 
 /* In an instruction that yields, the reuse bits belong to no operand, and mark batches instead. */

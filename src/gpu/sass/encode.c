@@ -15,7 +15,7 @@ static void encode_common(const struct rtfit_sass_instruction *instruction, uint
     bits_put(bits, WRITE_SCOREBOARD_AT, 3, control->write_scoreboard);
     bits_put(bits, READ_SCOREBOARD_AT, 3, control->read_scoreboard);
     bits_put(bits, WAIT_MASK_AT, 6, control->wait_mask);
-    bits_put(bits, REUSE_AT, 4, control->reuse);
+    bits_put(bits, REUSE_AT, REUSE_BITS, control->reuse);
 }
 
 static void encode_value(const struct rtfit_sass_instruction *instruction,
@@ -85,8 +85,8 @@ static bool check_unchanged(const struct rtfit_sass_instruction *unknown, struct
 
     encode_common(unknown, common);
     bits_put(kept, GUARD_AT, 4, bits_get(unknown->bits, GUARD_AT, 4));
-    bits_put(kept, STALL_AT, REUSE_AT + 4 - STALL_AT,
-             bits_get(unknown->bits, STALL_AT, REUSE_AT + 4 - STALL_AT));
+    bits_put(kept, STALL_AT, REUSE_AT + REUSE_BITS - STALL_AT,
+             bits_get(unknown->bits, STALL_AT, REUSE_AT + REUSE_BITS - STALL_AT));
     return memcmp(common, kept, sizeof(kept)) == 0 ||
            FAIL(error, "the guard and control of an unknown instruction cannot be changed");
 }

@@ -29,7 +29,7 @@
 #define READ_SCOREBOARD_AT 113
 #define WAIT_MASK_AT 116
 #define REUSE_AT 122
-#define REUSE_BITS 3
+#define REUSE_BITS 4
 
 /* Text of a fixed size, which the printer copies without looking at its length. */
 struct sass_name {
@@ -87,7 +87,8 @@ enum sass_style_flag {
     STYLE_JOINED = 1 << 1,
     /* A target that is printed as its distance. */
     STYLE_DISPLACEMENT = 1 << 2,
-    STYLE_IMPLICIT_DESCRIPTOR = 1 << 3,
+    /* Its descriptor or its reuse flag is not printed. */
+    STYLE_IMPLICIT = 1 << 3,
     /* Its suffix goes inside the bars of an absolute value, as that of a constant always does. */
     STYLE_ENCLOSED = 1 << 4,
 };

@@ -266,6 +266,15 @@ static void add_descriptor(struct draft *draft, const struct word *word)
     last_operand(draft)->flags |= RTFIT_SASS_DESCRIPTOR;
 }
 
+/* One register: the odd one of the pair that the field names. */
+static void add_odd_descriptor(struct draft *draft, const struct word *word)
+{
+    add_descriptor(draft, word);
+    draft_fix(draft, word->position, 1, 0);
+    last_operand(draft)->uniform_number = 1;
+    last_operand(draft)->uniform_count = 1;
+}
+
 static void add_offset(struct draft *draft, const struct word *word)
 {
     add_value(draft, word, true);
@@ -429,6 +438,7 @@ static const struct keyword keywords[] = {
     {"base", add_base, FOLLOWS_OPERAND | TAKES_FIELD},
     {"index", add_index, FOLLOWS_OPERAND | TAKES_FIELD},
     {"descriptor", add_descriptor, FOLLOWS_OPERAND | TAKES_FIELD},
+    {"odd_descriptor", add_odd_descriptor, FOLLOWS_OPERAND | TAKES_FIELD},
     {"offset", add_offset, FOLLOWS_OPERAND | TAKES_FIELD},
     {"bank", add_bank, FOLLOWS_OPERAND | TAKES_FIELD},
     {"indirect", add_flag, FOLLOWS_OPERAND, RTFIT_SASS_INDIRECT},
@@ -450,7 +460,7 @@ static const struct keyword keywords[] = {
     {"usually", set_usual, FOLLOWS_OPERAND | TAKES_NUMBER},
     {"joined", add_style, FOLLOWS_OPERAND, STYLE_JOINED},
     {"displacement", add_style, FOLLOWS_OPERAND, STYLE_DISPLACEMENT},
-    {"implicit", add_style, FOLLOWS_OPERAND, STYLE_IMPLICIT_DESCRIPTOR},
+    {"implicit", add_style, FOLLOWS_OPERAND, STYLE_IMPLICIT},
     {"enclosed", add_style, FOLLOWS_OPERAND, STYLE_ENCLOSED},
     {"prefix", set_prefix, FOLLOWS_OPERAND | TAKES_TEXT},
     {"suffix", set_suffix, FOLLOWS_OPERAND | TAKES_TEXT},

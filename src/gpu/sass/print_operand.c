@@ -64,7 +64,7 @@ static inline char *put_register_operand(char *end, const struct rtfit_sass_oper
         return put_char_if(put_suffixes(end, operand, style), is_absolute, '|');
     end = put_char_if(end, is_absolute, '|');
     put_text(end, ".reuse");
-    end += operand->reuse_bit & reuse ? strlen(".reuse") : 0;
+    end += (operand->reuse_bit & reuse) && !(style->flags & STYLE_IMPLICIT) ? strlen(".reuse") : 0;
     return put_suffixes(end, operand, style);
 }
 
@@ -105,7 +105,7 @@ static bool shows_base(const struct rtfit_sass_operand *address)
 static char *put_address(char *end, const struct rtfit_sass_operand *operand,
                          const struct sass_style *style)
 {
-    if ((operand->flags & RTFIT_SASS_DESCRIPTOR) && !(style->flags & STYLE_IMPLICIT_DESCRIPTOR)) {
+    if ((operand->flags & RTFIT_SASS_DESCRIPTOR) && !(style->flags & STYLE_IMPLICIT)) {
         end = put_text(end, "desc[");
         end = put_register(end, RTFIT_SASS_UNIFORM_REGISTER, operand->uniform_number);
         end = put_text(end, "]");

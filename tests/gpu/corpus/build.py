@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compiles the corpus: build.py FOLDER [SOURCE_NAME...]
+"""Compiles the corpus: build.py FOLDER [SOURCE_NAME... | --tools-only]
 
 FOLDER then holds links into a cache that is keyed by content and shared between checkouts:
 
@@ -30,24 +30,29 @@ OBJECTS = toolkit.CACHE / "corpus"
 NEWEST_PTX_OF_CUDA_12 = ".version 8.5"
 
 # Each is a list of "CUDA release, architecture, level".
-MAIN = ["13 87 O3", "13 90 O3", "12 87 O3", "12 90 O3"]
-OTHER_CHIPS = ["13 80 O3", "13 86 O3", "13 89 O3"]
-UNOPTIMISED = ["13 87 G", "12 90 G", "12 87 O1", "13 90 O1"]
+MAIN = ["13 87 O3", "13 90 O3"]
+JETSON = [*MAIN, "12 87 O3"]
+BOTH_RELEASES = [*JETSON, "12 90 O3"]
+EVERY_CHIP = [*BOTH_RELEASES, "13 80 O3", "13 86 O3", "13 89 O3"]
 HOPPER = ["13 90a O3", "12 90a O3"]
-SMALL = MAIN + OTHER_CHIPS + UNOPTIMISED
 VARIANTS = {
-    "kernels/integer": SMALL,
-    "kernels/real": SMALL,
-    "kernels/half": SMALL,
-    "kernels/memory": SMALL,
-    "kernels/warp": SMALL,
-    "kernels/control": [*SMALL, "12 87 G", "13 90 G", "12 80 O0", "13 90 O0"],
-    "kernels/texture": SMALL,
-    "kernels/tensor": SMALL,
+    "kernels/integer": [*EVERY_CHIP, "13 87 G", "13 90 O1"],
+    "kernels/real": [*EVERY_CHIP, "12 90 G", "12 87 O1"],
+    "kernels/half": [*EVERY_CHIP, "13 87 G", "13 90 O1"],
+    "kernels/memory": [*EVERY_CHIP, "13 87 G", "12 90 G", "12 87 O1"],
+    "kernels/warp": [*EVERY_CHIP, "13 87 G", "12 90 G", "13 90 O1"],
+    "kernels/control": [*EVERY_CHIP, "12 87 G", "13 87 G", "12 90 G", "13 90 G"]
+    + ["12 87 O1", "13 90 O1", "12 80 O0", "13 90 O0"],
+    "kernels/texture": [*EVERY_CHIP, "12 90 G"],
+    "kernels/tensor": [*EVERY_CHIP, "13 87 G", "12 90 G"],
+    "kernels/rare": [*EVERY_CHIP, "13 90 O0"],
+    "kernels/perception": BOTH_RELEASES,
     "kernels/hopper": [*HOPPER, "13 90a G"],
-    "kernels/cub": MAIN,
-    "kernels/thrust": MAIN,
-    "kernels/cutlass": [*MAIN, "13 80 O3"],
+    "kernels/cub": BOTH_RELEASES,
+    "kernels/cub_segmented": MAIN,
+    "kernels/thrust": JETSON,
+    "kernels/cutlass": [*JETSON, "13 80 O3"],
+    "kernels/cutlass_convolution": MAIN,
     "kernels/cutlass_hopper": HOPPER,
 }
 
@@ -88,7 +93,7 @@ def run(*command: object) -> str:
 
 def compile_to_ptx(tools: toolkit.Toolkit, variant: Variant) -> Path:
     # The front end is the slow half, so chips with the same PTX features share its output.
-    virtual = "80" if variant.arch in ("86", "87") else variant.arch
+    virtual = "80" if variant.arch == "87" else variant.arch
     flags = [f"-arch=compute_{virtual}", "-std=c++17", "--expt-relaxed-constexpr", "-w"]
     flags += ["-G"] if variant.level == "G" else ["-lineinfo"]
     text = variant.source.read_text()
@@ -167,7 +172,11 @@ def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     folder, names = Path(sys.argv[1]).resolve(), sys.argv[2:]
-    if unknown := set(names) - {Path(source).name for source in VARIANTS}:
+    if (
+        unknown := set(names)
+        - {"--tools-only"}
+        - {Path(source).name for source in VARIANTS}
+    ):
         sys.exit(f"no such source in the corpus: {', '.join(sorted(unknown))}")
     for path in (OBJECTS, folder / "bin", folder / "held-out"):
         path.mkdir(parents=True, exist_ok=True)
