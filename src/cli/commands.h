@@ -5,5 +5,6 @@
 #include "cli/command.h"
 
 extern const struct command gpu_list_command;
+extern const struct command gpu_disasm_command;
 
 #endif

@@ -6,6 +6,7 @@
 
 static const struct command *const commands[] = {
     &gpu_list_command,
+    &gpu_disasm_command,
     NULL,
 };
 
