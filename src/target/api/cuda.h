@@ -1,7 +1,7 @@
 /*
  * The part of the CUDA driver API that rtfit uses, so that it builds without the toolkit. Nothing
  * links against these: __typeof__(cuMemAlloc_v2) * is the type of what dlsym returns.
- * tests/target/api compares them with the toolkit's header.
+ * tests/trace/declarations compares them with the toolkit's header.
  */
 #ifndef TARGET_API_CUDA_H
 #define TARGET_API_CUDA_H

@@ -1,7 +1,7 @@
 /*
  * The part of OpenCL that rtfit uses, so that it builds without OpenCL's headers. Nothing links
  * against these: __typeof__(clCreateBuffer) * is the type of what dlsym returns.
- * tests/target/api compares them with Khronos's header.
+ * tests/trace/declarations compares them with Khronos's header.
  */
 #ifndef TARGET_API_OPENCL_H
 #define TARGET_API_OPENCL_H

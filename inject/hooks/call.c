@@ -1,0 +1,52 @@
+#include "inject/hooks/call.h"
+
+#include "inject/hooks/stack.h"
+
+/* A bit for each API. */
+static THREAD_LOCAL unsigned in_progress;
+static _Atomic unsigned reached;
+
+bool call_in_progress(enum allocation_api api)
+{
+    return in_progress & (1U << api);
+}
+
+static void note_reached(enum allocation_api api)
+{
+    if (atomic_load_explicit(&reached, memory_order_relaxed) & (1U << api))
+        return;
+    reached |= 1U << api;
+    emit(&(struct trace_record){.type = TRACE_API_REACHED, .api = (uint8_t)api});
+}
+
+void call_begin(struct call *call, enum allocation_api api)
+{
+    struct channel *channel = call_in_progress(api) ? NULL : emit_channel();
+
+    call->record = (struct trace_record){.api = (uint8_t)api, .observed_bytes = NOT_RECORDED};
+    call->traced = channel != NULL;
+    if (!channel)
+        return;
+    in_progress |= 1U << api;
+    note_reached(api);
+    call->record.began = channel->head;
+}
+
+void call_report(struct call *call, enum trace_type type, uint64_t address)
+{
+    if (!call->traced)
+        return;
+    struct trace_record *record = &call->record;
+
+    record->type = (uint8_t)type;
+    record->address = address;
+    if (!record->stack)
+        record->stack = stack_identify();
+    emit(record);
+}
+
+void call_end(const struct call *call)
+{
+    if (call->traced)
+        in_progress &= ~(1U << call->record.api);
+}

@@ -1,0 +1,51 @@
+/*
+ * What runs beside the program: it moves the hooks' records to the spool, and adds its own about
+ * host memory. A glance at each process's status is cheap and frequent. A census of every page is
+ * dear, and is taken when memory has changed and the time already spent allows it.
+ */
+#ifndef TARGET_TRACE_COLLECTOR_H
+#define TARGET_TRACE_COLLECTOR_H
+
+#include <pthread.h>
+
+#include "target/trace/census.h"
+#include "target/trace/ring.h"
+#include "target/trace/spool.h"
+#include "target/trace/watch_list.h"
+
+/* Start with zeros, an open ring and spool, and `samples_host`. */
+struct collector {
+    struct ring ring;
+    struct spool spool;
+    bool samples_host;
+
+    pthread_t thread;
+    bool running;
+    _Atomic bool stopping;
+    bool failed;
+    struct rtfit_error error;
+
+    struct watch_list watched;
+    struct census census;
+    bool uses_gpu;
+    /* How many times a process has started or left. A census is void if this moves under it. */
+    uint64_t tree_changes;
+    unsigned void_censuses;
+
+    uint64_t start_ns;
+    uint64_t next_glance_ns;
+    /* When the time spent on censuses will have been earned. */
+    uint64_t paid_until_ns;
+    /* The time, the tree's resident size and its changes, at the last census. */
+    uint64_t census_ns;
+    uint64_t census_bytes;
+    uint64_t census_changes;
+};
+
+bool collector_start(struct collector *collector, pid_t keeper, struct rtfit_error *error);
+/* Once every writer has gone: ends the thread and takes the last records. */
+bool collector_stop(struct collector *collector, struct rtfit_error *error);
+/* At any stage. Closes the ring and the spool too. */
+void collector_free(struct collector *collector);
+
+#endif

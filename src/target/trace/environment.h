@@ -1,0 +1,17 @@
+/* The variables that bring the hooks into a program, merged with the user's own. */
+#ifndef TARGET_TRACE_ENVIRONMENT_H
+#define TARGET_TRACE_ENVIRONMENT_H
+
+#include "target/trace/ring.h"
+
+struct trace_environment {
+    /* "NAME=VALUE", ended by NULL. */
+    char *variables[5];
+};
+
+/* Start with zeros. Free it after a failure too. */
+bool trace_environment_make(struct trace_environment *environment, const struct ring *ring,
+                            bool traces_malloc, struct rtfit_error *error);
+void trace_environment_free(struct trace_environment *environment);
+
+#endif
