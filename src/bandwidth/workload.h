@@ -1,0 +1,32 @@
+/* The timed runs of one program, gathered from one recording or several. */
+#ifndef BANDWIDTH_WORKLOAD_H
+#define BANDWIDTH_WORKLOAD_H
+
+#include "bandwidth/budget.h"
+#include "recording/traffic.h"
+
+/* Zero is empty. */
+struct workload {
+    ARRAY_OF(struct samples) runs;
+    /* The write event is empty unless every recording has one. */
+    struct traffic_source source;
+    /* The flags of all the runs together. */
+    uint64_t flags;
+    /* The longest of the runs' mean sampling intervals. */
+    uint64_t interval_ns;
+    /* The largest that any recording measured, where one did. */
+    struct overhead overhead;
+    bool has_overhead;
+};
+
+/* Refuses a recording with no traffic, or whose counts or times do not mix with those so far. */
+bool workload_add(struct workload *workload, struct recording *recording,
+                  struct rtfit_error *error);
+
+/* Lengthens every sample by `latency_ns` for each of its reads. */
+bool workload_add_latency(struct workload *workload, uint64_t latency_ns,
+                          struct rtfit_error *error);
+
+void workload_release(struct workload *workload);
+
+#endif
