@@ -10,30 +10,15 @@ void log_set_sink(void (*sink)(enum log_level level, const char *message))
     current_sink = sink;
 }
 
-static void emit(enum log_level level, const char *format, va_list arguments)
+void log_message(enum log_level level, const char *format, ...)
 {
-    char message[1024];
+    char message[1536];
+    va_list arguments;
 
     if (!current_sink)
         return;
+    va_start(arguments, format);
     vsnprintf(message, sizeof(message), format, arguments);
+    va_end(arguments);
     current_sink(level, message);
-}
-
-void log_note(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    emit(LOG_NOTE, format, arguments);
-    va_end(arguments);
-}
-
-void log_warning(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    emit(LOG_WARNING, format, arguments);
-    va_end(arguments);
 }

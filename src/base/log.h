@@ -5,12 +5,17 @@
 #include "base/error.h"
 
 enum log_level {
+    /* Worth showing only to someone who is watching. */
+    LOG_PROGRESS,
     LOG_NOTE,
     LOG_WARNING,
 };
 
 void log_set_sink(void (*sink)(enum log_level level, const char *message));
-void log_note(const char *format, ...) PRINTF_LIKE(1);
-void log_warning(const char *format, ...) PRINTF_LIKE(1);
+void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
+
+#define log_progress(...) log_message(LOG_PROGRESS, __VA_ARGS__)
+#define log_note(...) log_message(LOG_NOTE, __VA_ARGS__)
+#define log_warning(...) log_message(LOG_WARNING, __VA_ARGS__)
 
 #endif

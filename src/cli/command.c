@@ -72,9 +72,14 @@ bool command_parse(const struct command *command, int argc, char **argv, void *s
         else if (!store_option(command, code, argv[optind - 1], settings, error))
             return false;
     }
+    if (!command->operands_are_program && !command->takes_program) {
+        while (optind < argc)
+            operands->items[operands->count++] = argv[optind++];
+    }
     if (optind < argc)
         operands->program = &argv[optind];
-    return true;
+    return operands->program || !command->operands_are_program ||
+           FAIL(error, "give the program to run, as in: %s", command->example);
 }
 
 void command_print_help(const struct command *command, FILE *out)

@@ -15,6 +15,8 @@ enum status {
     STATUS_OWN_FAILURE = 125,
     STATUS_CANNOT_RUN = 126,
     STATUS_NOT_FOUND = 127,
+    /* Plus the number of the signal, as shells have it. */
+    STATUS_SIGNALLED = 128,
 };
 
 /* Stores an option's `text` in `field`, a member of the command's settings. */
@@ -42,6 +44,8 @@ struct command {
     const struct command_option *options;
     /* The first operand begins a program's command line, so no option of ours follows it. */
     bool operands_are_program;
+    /* What follows "--" is a program's command line, and not more operands. */
+    bool takes_program;
     /* Its status is its program's, so its own failures are STATUS_OWN_FAILURE. */
     bool returns_program_status;
     /* argv[0] is the command's last word. Returns the exit status. */

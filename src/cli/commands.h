@@ -4,6 +4,11 @@
 
 #include "cli/command.h"
 
+extern const struct command doctor_command;
+extern const struct command record_command;
+extern const struct command predict_command;
+extern const struct command run_command;
+extern const struct command verify_command;
 extern const struct command gpu_list_command;
 extern const struct command gpu_disasm_command;
 

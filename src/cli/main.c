@@ -1,17 +1,19 @@
 /* Finds the command that the first words name, and runs it. */
 #include <string.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "cli/commands.h"
 
 static const struct command *const commands[] = {
-    &gpu_list_command,
-    &gpu_disasm_command,
-    NULL,
+    &doctor_command, &record_command,   &predict_command,    &run_command,
+    &verify_command, &gpu_list_command, &gpu_disasm_command, NULL,
 };
 
 static void print_log(enum log_level level, const char *message)
 {
+    if (level == LOG_PROGRESS && !isatty(STDERR_FILENO))
+        return;
     fprintf(stderr, "rtfit: %s%s\n", level == LOG_WARNING ? "warning: " : "", message);
 }
 

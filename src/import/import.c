@@ -11,6 +11,8 @@
 #define MAX_IMPORTED_BYTES ((size_t)2 << 30)
 
 static const struct importer *const importers[] = {
+    &perf_stat_importer,
+    &ewarp_csv_importer,
     NULL,
 };
 

@@ -16,4 +16,7 @@ struct importer {
                  struct recording *recording, struct rtfit_error *error);
 };
 
+extern const struct importer perf_stat_importer;
+extern const struct importer ewarp_csv_importer;
+
 #endif

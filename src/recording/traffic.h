@@ -32,6 +32,8 @@ struct traffic_source {
     /* Empty where writes were not counted. */
     char write_event[EVENT_NAME_SIZE];
     uint64_t event_bytes;
+    /* Nothing stated the size, so it is the usual cache line, and a board may say otherwise. */
+    bool size_is_assumed;
 };
 
 /* What an event of this name, as perf spells it, is evidence of. */
@@ -40,6 +42,10 @@ enum evidence evidence_of_event(const char *name);
 bool recording_set_traffic_source(struct recording *recording, const struct traffic_source *source,
                                   struct rtfit_error *error);
 struct traffic_source recording_traffic_source(const struct recording *recording);
+
+/* The totals of a run with at least one sample, flagged where a counter never moved. */
+struct run_info run_of_samples(const struct traffic_source *source, const struct samples *samples,
+                               bool has_cpu_time);
 
 /* Adds all the samples of the run that is open. */
 bool recording_add_samples(struct recording *recording, const struct samples *samples,

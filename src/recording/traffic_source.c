@@ -32,6 +32,7 @@ bool recording_set_traffic_source(struct recording *recording, const struct traf
     return recording_set_text(recording, "evidence", evidence_name(source->evidence), error) &&
            recording_set_text(recording, "read_event", source->read_event, error) &&
            recording_set_number(recording, "emulated", source->emulated, error) &&
+           recording_set_number(recording, "event_bytes_assumed", source->size_is_assumed, error) &&
            recording_set_number(recording, "event_bytes", source->event_bytes, error);
 }
 
@@ -47,6 +48,7 @@ struct traffic_source recording_traffic_source(const struct recording *recording
     struct traffic_source source = {
         .emulated = recording_number(recording, "emulated") == 1,
         .event_bytes = recording_number(recording, "event_bytes"),
+        .size_is_assumed = recording_number(recording, "event_bytes_assumed") == 1,
     };
 
     while (source.evidence < EVIDENCE_NONE &&
@@ -57,4 +59,23 @@ struct traffic_source recording_traffic_source(const struct recording *recording
     text_copy(source.read_event, EVENT_NAME_SIZE, text_or_empty(recording, "read_event"));
     text_copy(source.write_event, EVENT_NAME_SIZE, text_or_empty(recording, "write_event"));
     return source;
+}
+
+struct run_info run_of_samples(const struct traffic_source *source, const struct samples *samples,
+                               bool has_cpu_time)
+{
+    const struct sample *last = &samples->items[samples->count - 1];
+    struct run_info run = {
+        .wall_ns = last->wall_ns,
+        .cpu_ns = has_cpu_time ? last->cpu_ns : NOT_RECORDED,
+        .preempted_ns = NOT_RECORDED,
+        .reads = last->reads,
+        .writes = *source->write_event ? last->writes : NOT_RECORDED,
+    };
+
+    if (run.reads == 0)
+        run.flags |= RUN_READS_NEVER_MOVED;
+    if (run.writes == 0)
+        run.flags |= RUN_WRITES_NEVER_MOVED;
+    return run;
 }

@@ -1,0 +1,122 @@
+#include <string.h>
+
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/traffic_options.h"
+#include "recording/run_flags.h"
+#include "report/record.h"
+#include "target/interrupt.h"
+#include "target/output_file.h"
+#include "target/recorder.h"
+#include "target/sampler.h"
+
+struct settings {
+    struct record_plan plan;
+    struct counter_options counter;
+    const char *cpus;
+    const char *output_path;
+    bool show_output;
+    bool json;
+};
+
+static const struct command_option options[] = {
+    {"runs", 'n', "COUNT", option_positive_count, offsetof(struct settings, plan.runs),
+     "runs to record (default 10, or 1 with --event none)"},
+    {"warmup", 0, "COUNT", option_count, offsetof(struct settings, plan.warmup_runs),
+     "runs before those, not recorded (default 1)"},
+    {"output", 'o', "FILE", option_text, offsetof(struct settings, output_path),
+     "the recording (default: the program's name, with .rtfit)"},
+    {"event", 0, "EVENT", option_text, offsetof(struct settings, counter.event),
+     "a perf event, model or none (default: the PMU, else model)"},
+    COUNTER_OPTIONS(struct settings),
+    {"interval", 0, "TIME", option_duration, offsetof(struct settings, plan.interval_ns),
+     "between samples: a tenth of the period (default 100us)"},
+    {"trace-malloc", 0, NULL, option_flag, offsetof(struct settings, plan.trace.malloc),
+     "trace malloc and free as well"},
+    {"no-stacks", 0, NULL, option_flag, offsetof(struct settings, plan.trace.no_stacks),
+     "trace allocations without their call stacks"},
+    {"any-status", 0, NULL, option_flag, offsetof(struct settings, plan.any_status),
+     "accept runs that exit with a status other than 0"},
+    {"show-output", 0, NULL, option_flag, offsetof(struct settings, show_output),
+     "show the program's stdout, which is otherwise discarded"},
+    {"json", 0, NULL, option_flag, offsetof(struct settings, json), "print one JSON object"},
+    {0},
+};
+
+static bool make_plan(struct settings *settings, char **words, struct placement *placement,
+                      struct rtfit_error *error)
+{
+    struct record_plan *plan = &settings->plan;
+    bool counted = !settings->counter.event || strcmp(settings->counter.event, "none") != 0;
+    char path[PATH_MAX];
+
+    if (plan->interval_ns < MIN_INTERVAL_NS)
+        return FAIL(error, "--interval: the shortest is %s", format_duration(MIN_INTERVAL_NS).text);
+    if (plan->runs == 0)
+        plan->runs = counted ? MIN_RUNS_FOR_MARGIN : 1;
+    plan->invocation = (struct invocation){words, &placement->measured, OUTPUT_DISCARDED,
+                                           plan->runs + plan->warmup_runs > 1};
+    if (settings->show_output)
+        plan->invocation.output = settings->json ? OUTPUT_TO_STDERR : OUTPUT_SHOWN;
+    plan->placement = placement;
+    if (!find_executable(words[0], path, error) ||
+        !placement_choose(settings->cpus, counted, placement, error) ||
+        !counter_choose(&settings->counter, &placement->measured, true, plan->counter, error))
+        return false;
+    plan->trace.emulated = plan->counter->source.emulated;
+    return true;
+}
+
+static bool record_to(const struct settings *settings, const char *path, struct rtfit_error *error)
+{
+    struct output_file output;
+    struct rtfit_error later;
+
+    if (!interrupts_catch(error) || !output_file_create(&output, path, error))
+        return false;
+    if (!record_runs(&settings->plan, output.recording, error)) {
+        output_file_close(&output, OUTPUT_FAILED, &later);
+        return false;
+    }
+    if (recording_run_count(output.recording) < settings->plan.runs)
+        return output_file_close(&output, OUTPUT_INTERRUPTED, error);
+    recording_warn_of_flags(output.recording);
+    if (!output_file_close(&output, OUTPUT_COMPLETE, error))
+        return false;
+
+    struct recording *written = NULL;
+    bool ok = recording_open(path, &written, error) &&
+              report_recording(written, settings->json, stdout, error);
+
+    recording_close(written);
+    return ok;
+}
+
+static int record(const struct command *command, int argc, char **argv)
+{
+    struct counter counter;
+    struct settings settings = {
+        .plan = {.counter = &counter, .warmup_runs = 1, .interval_ns = DEFAULT_PERIOD_NS / 10}};
+    struct placement placement;
+    struct operands operands;
+    struct rtfit_error error;
+    char default_path[NAME_MAX + 1];
+
+    if (!command_parse(command, argc, argv, &settings, &operands, &error) ||
+        !make_plan(&settings, operands.program, &placement, &error))
+        return command_failed(command, &error);
+    snprintf(default_path, sizeof(default_path), "%.200s.rtfit", basename(operands.program[0]));
+    if (!record_to(&settings, settings.output_path ? settings.output_path : default_path, &error))
+        return command_failed(command, &error);
+    return interrupt_signal() ? STATUS_SIGNALLED + interrupt_signal() : STATUS_HOLDS;
+}
+
+const struct command record_command = {
+    .name = "record",
+    .summary = "Record a program's memory traffic and allocations over several runs",
+    .usage = "[-n RUNS] [-o FILE] [--event EVENT] [OPTION]... -- COMMAND...",
+    .example = "rtfit record -n 20 -o app.rtfit -- ./app input.bin",
+    .options = options,
+    .operands_are_program = true,
+    .run = record,
+};

@@ -1,0 +1,59 @@
+/* The options that the commands on traffic share, as rows for their tables. */
+#ifndef CLI_TRAFFIC_OPTIONS_H
+#define CLI_TRAFFIC_OPTIONS_H
+
+#include "bandwidth/forecast.h"
+#include "cli/option_types.h"
+#include "import/import.h"
+
+option_parser option_budget;  /* struct budget */
+option_parser option_budgets; /* struct budget_list */
+
+/* clang-format off */
+
+/* For settings with a `struct counter_options counter` and a `const char *cpus`. */
+#define COUNTER_OPTIONS(settings)                                                                  \
+    {"write-event", 0, "EVENT", option_text, offsetof(settings, counter.write_event),              \
+     "the perf event that counts writes"},                                                         \
+    {"event-size", 0, "SIZE", option_bytes, offsetof(settings, counter.event_bytes),               \
+     "the traffic that one event stands for (default 64B)"},                                       \
+    {"cache", 0, "SIZE,WAYS,LINE", option_text, offsetof(settings, counter.cache),                 \
+     "the model's last-level cache (default 2MiB,16,64B)"},                                        \
+    {"cpu", 0, "LIST", option_text, offsetof(settings, cpus),                                      \
+     "the CPUs to run on, like 3 or 2-3 (default: the last)"}
+
+/* For settings with a `struct forecast_settings forecast`. */
+#define FORECAST_OPTIONS(settings)                                                                 \
+    {"budget", 0, "BUDGET", option_budgets, offsetof(settings, forecast.request.budgets),          \
+     "reads for each CPU, like 200MiB/s or 3000ev; may be repeated"},                              \
+    {"write-budget", 0, "BUDGET", option_budget, offsetof(settings, forecast.request.write_budget),\
+     "a second budget, for writes"},                                                               \
+    {"period", 0, "TIME", option_duration, offsetof(settings, forecast.request.period_ns),         \
+     "the regulation period (default 1ms)"},                                                       \
+    {"margin", 0, "PERCENT", option_percent, offsetof(settings, forecast.request.margin_ppm),      \
+     "bound's margin over worst run (default: the runs' spread)"},                                 \
+    {"board", 0, "FILE", option_text, offsetof(settings, forecast.board_path),                     \
+     "the regulator's overheads and the latency of contention"},                                   \
+    {"event", 0, "EVENT", option_text, offsetof(settings, forecast.import.event),                  \
+     "which event of a perf file is the reads"},                                                   \
+    {"write-event", 0, "EVENT", option_text, offsetof(settings, forecast.import.write_event),      \
+     "which is the writes"},                                                                       \
+    {"event-size", 0, "SIZE", option_bytes, offsetof(settings, forecast.import.event_bytes),       \
+     "the traffic of one count in a perf or E-WarP file"}
+
+/* clang-format on */
+
+struct forecast_settings {
+    struct forecast_request request;
+    struct import_options import;
+    const char *board_path;
+};
+
+struct forecast_settings forecast_defaults(void);
+
+/* Loads the board and the files. `first`, where given, is left open for the caller to close. */
+bool load_forecast_inputs(struct forecast_settings *settings, char *const *paths, size_t path_count,
+                          struct workload *workload, struct recording **first,
+                          struct rtfit_error *error);
+
+#endif

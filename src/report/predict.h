@@ -1,0 +1,17 @@
+/* The result of `predict`, and the part of it that `verify` shows too. */
+#ifndef REPORT_PREDICT_H
+#define REPORT_PREDICT_H
+
+#include "bandwidth/forecast.h"
+#include "report/json.h"
+
+bool report_forecast(const struct forecast *forecast, bool as_json, FILE *out,
+                     struct rtfit_error *error);
+
+/* Logs what makes the figures loose or doubtful. */
+void warn_of_forecast(const struct forecast *forecast);
+/* The lines on the runs, the evidence and the terms. */
+void print_forecast_heading(const struct forecast *forecast, FILE *out);
+json_t *json_forecast(const struct forecast *forecast);
+
+#endif

@@ -1,0 +1,15 @@
+/* The result of `run`. */
+#ifndef REPORT_RUN_H
+#define REPORT_RUN_H
+
+#include <stdio.h>
+
+#include "target/regulator/regulator.h"
+
+/* Logs each way in which the limit did less, or other, than was asked. */
+void warn_of_run(const struct regulator_setup *setup, const struct regulated_run *run);
+
+bool report_run(const struct regulator_setup *setup, const struct regulated_run *run, int status,
+                bool as_json, FILE *out, struct rtfit_error *error);
+
+#endif

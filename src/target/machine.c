@@ -1,0 +1,134 @@
+#include "target/machine.h"
+
+#include <glob.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "base/array.h"
+#include "base/text.h"
+
+#define MAX_CPUINFO_BYTES ((size_t)16 << 20)
+
+enum cpuinfo_field {
+    VENDOR,
+    FAMILY,
+    MODEL,
+    MODEL_NAME,
+    IMPLEMENTER,
+    PART,
+    FIELDS,
+};
+
+static void find_fields(char *cpuinfo, int cpu, const char *values[FIELDS])
+{
+    static const char *const keys[FIELDS] = {"vendor_id",  "cpu family",      "model",
+                                             "model name", "CPU implementer", "CPU part"};
+    struct line_reader reader = {.rest = cpuinfo};
+    long current = -1;
+    char *line;
+
+    while ((line = text_next_line(&reader))) {
+        const char *key = text_trim(strsep(&line, ":"));
+
+        if (line && strcmp(key, "processor") == 0)
+            current = strtol(line, NULL, 10);
+        for (size_t i = 0; line && current == cpu && i < FIELDS; i++) {
+            if (strcmp(key, keys[i]) == 0)
+                values[i] = text_trim(line);
+        }
+    }
+}
+
+struct cpu_identity cpu_identify(const char *cpuinfo_path, int cpu)
+{
+    struct cpu_identity identity = {"", ""};
+    const char *values[FIELDS] = {0};
+    struct file_contents cpuinfo;
+    struct rtfit_error ignored;
+
+    if (!file_read(cpuinfo_path, MAX_CPUINFO_BYTES, &cpuinfo, &ignored))
+        return identity;
+    find_fields(cpuinfo.bytes, cpu, values);
+    if (values[IMPLEMENTER] && values[PART])
+        snprintf(identity.id, sizeof(identity.id), "arm-%02lx-%03lx",
+                 strtoul(values[IMPLEMENTER], NULL, 16), strtoul(values[PART], NULL, 16));
+    if (values[VENDOR] && values[FAMILY] && values[MODEL])
+        snprintf(identity.id, sizeof(identity.id), "%s-%s-%s", values[VENDOR], values[FAMILY],
+                 values[MODEL]);
+    if (values[MODEL_NAME])
+        text_copy(identity.model, sizeof(identity.model), values[MODEL_NAME]);
+    free(cpuinfo.bytes);
+    return identity;
+}
+
+bool cpufreq_read(int cpu, const char *file, char *line, size_t line_size)
+{
+    return file_read_line(line, line_size, "/sys/devices/system/cpu/cpu%d/cpufreq/%s", cpu, file);
+}
+
+static bool set_if_known(struct recording *recording, const char *key, const char *value,
+                         struct rtfit_error *error)
+{
+    return !*value || recording_set_text(recording, key, value, error);
+}
+
+static bool describe_cpu_clock(struct recording *recording, int cpu, struct rtfit_error *error)
+{
+    static const char *const files[][2] = {
+        {"cpu_governor", "scaling_governor"},
+        {"cpu_khz", "scaling_cur_freq"},
+        {"cpu_min_khz", "scaling_min_freq"},
+        {"cpu_max_khz", "scaling_max_freq"},
+    };
+    char line[64];
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < COUNT_OF(files); i++) {
+        cpufreq_read(cpu, files[i][1], line, sizeof(line));
+        ok = set_if_known(recording, files[i][0], line, error);
+    }
+    return ok;
+}
+
+/* GPUs, memory controllers and the like. */
+static bool describe_device_clocks(struct recording *recording, struct rtfit_error *error)
+{
+    glob_t found = {0};
+    bool ok = true;
+
+    glob("/sys/class/devfreq/*/cur_freq", 0, NULL, &found);
+    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
+        char key[256];
+        char line[64];
+
+        file_read_line(line, sizeof(line), "%s", found.gl_pathv[i]);
+        snprintf(key, sizeof(key), "device_hz:%s", basename(dirname(found.gl_pathv[i])));
+        ok = set_if_known(recording, key, line, error);
+    }
+    globfree(&found);
+    return ok;
+}
+
+bool machine_describe(struct recording *recording, int cpu, struct rtfit_error *error)
+{
+    struct cpu_identity identity = cpu_identify(CPUINFO_PATH, cpu);
+    struct utsname system = {0};
+    char board[256];
+    char power_mode[256];
+
+    uname(&system);
+    if (!file_read_line(board, sizeof(board), "/proc/device-tree/model"))
+        file_read_line(board, sizeof(board), "/sys/class/dmi/id/product_name");
+    if (!file_read_line(power_mode, sizeof(power_mode), "/var/lib/nvpmodel/status"))
+        file_read_line(power_mode, sizeof(power_mode), "/sys/firmware/acpi/platform_profile");
+    return set_if_known(recording, "architecture", system.machine, error) &&
+           set_if_known(recording, "kernel", system.release, error) &&
+           set_if_known(recording, "board", board, error) &&
+           set_if_known(recording, "power_mode", power_mode, error) &&
+           set_if_known(recording, "cpu_id", identity.id, error) &&
+           set_if_known(recording, "cpu_model", identity.model, error) &&
+           describe_cpu_clock(recording, cpu, error) && describe_device_clocks(recording, error);
+}

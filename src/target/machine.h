@@ -1,0 +1,24 @@
+/* What the machine is and how it is set, as far as that changes a program's times. */
+#ifndef TARGET_MACHINE_H
+#define TARGET_MACHINE_H
+
+#include "recording/recording.h"
+
+#define CPUINFO_PATH "/proc/cpuinfo"
+
+/* Either may be empty. */
+struct cpu_identity {
+    /* As models/cpu-events.yaml has it: "arm-41-d03", "GenuineIntel-6-85". */
+    char id[96];
+    char model[128];
+};
+
+struct cpu_identity cpu_identify(const char *cpuinfo_path, int cpu);
+
+/* False where the CPU's clock is not scaled, or has no such file. */
+bool cpufreq_read(int cpu, const char *file, char *line, size_t line_size);
+
+/* Stores the kernel, board, clocks and power mode, for a program on `cpu`. */
+bool machine_describe(struct recording *recording, int cpu, struct rtfit_error *error);
+
+#endif

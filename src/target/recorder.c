@@ -1,0 +1,214 @@
+#include "target/recorder.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/shell_words.h"
+#include "recording/memory.h"
+#include "recording/run_flags.h"
+#include "target/interrupt.h"
+#include "target/machine.h"
+#include "target/preemption.h"
+#include "target/regulator/overhead.h"
+#include "target/sampler.h"
+
+/* Everything that one run holds. Zero is nothing. */
+struct run {
+    struct tracer *tracer;
+    struct launch launch;
+    struct program program;
+    struct sampler sampler;
+    uint64_t preempted_ns;
+};
+
+static bool describe_command(const struct record_plan *plan, struct recording *recording,
+                             struct rtfit_error *error)
+{
+    char *directory = getcwd(NULL, 0);
+    char *command = NULL;
+    bool ok = shell_words_join(plan->invocation.words, &command, error) &&
+              recording_set_text(recording, "command", command, error) &&
+              (!directory || recording_set_text(recording, "directory", directory, error)) &&
+              recording_set_number(recording, "any_status", plan->any_status, error) &&
+              recording_set_text(recording, "cpus", cpus_format(&plan->placement->measured).text,
+                                 error) &&
+              recording_set_text(recording, "rtfit_version", RTFIT_VERSION, error) &&
+              recording_set_number(recording, "created_unix_s", (uint64_t)time(NULL), error);
+
+    free(command);
+    free(directory);
+    return ok;
+}
+
+static bool describe_counter(const struct record_plan *plan, struct recording *recording,
+                             struct rtfit_error *error)
+{
+    const struct counter *counter = plan->counter;
+    char cache[96];
+
+    snprintf(cache, sizeof(cache), "%" PRIu64 "B,%" PRIu64 ",%" PRIu64 "B",
+             counter->cache.size_bytes, counter->cache.ways, counter->cache.line_bytes);
+    return recording_set_traffic_source(recording, &counter->source, error) &&
+           recording_set_number(recording, "interval_ns", plan->interval_ns, error) &&
+           recording_set_number(recording, "kernel_counted", counter->counts_kernel, error) &&
+           recording_set_number(recording, "system_wide", counter->system_wide, error) &&
+           (!counter->source.emulated || recording_set_text(recording, "cache", cache, error)) &&
+           (!*counter->caveat || recording_set_text(recording, "caveat", counter->caveat, error));
+}
+
+static bool describe_regulator(const struct record_plan *plan, struct recording *recording,
+                               struct rtfit_error *error)
+{
+    enum regulator_method method;
+    uint64_t time_ns;
+
+    if (plan->counter->system_wide)
+        return true;
+    return measure_overhead(plan->counter, plan->placement, &method, &time_ns, error) &&
+           recording_set_text(recording, "regulator", regulator_method_name(method), error) &&
+           recording_set_number(recording, "regulator_overhead_ns", time_ns, error);
+}
+
+static void warn_of_conditions(const struct record_plan *plan)
+{
+    if (plan->placement->shared)
+        log_warning(
+            "the sampler has no CPU of its own, so it slows the program; leave one out of --cpu");
+    if (plan->counter->system_wide)
+        log_note("%s counts the whole machine, so keep it otherwise idle",
+                 plan->counter->source.read_event);
+    if (cpu_time_is_approximate())
+        log_note("perf events are denied, so CPU time within a run is approximate; counts, wall "
+                 "time and totals are not affected");
+}
+
+static bool watch(const struct record_plan *plan, struct run *run, struct rtfit_error *error)
+{
+    const cpu_set_t *cpus = &plan->placement->measured;
+    struct program *program = &run->program;
+    bool counted = plan->counter->kind != NULL;
+
+    if (!program_prepare(&run->launch, program, error) ||
+        (counted && !sampler_open(&run->sampler, plan->counter, program, error)))
+        return false;
+    struct cpu_times before = cpu_times_read(cpus);
+
+    if (!tracer_start(run->tracer, program->keeper, clock_now_ns(), error) ||
+        !(counted ? sampler_run(&run->sampler, program, plan->interval_ns, error)
+                  : program_run_to_end(program, error)))
+        return false;
+    if (interrupt_signal())
+        return FAIL(error, "interrupted");
+    run->preempted_ns = preempted_ns(program, cpus, before);
+    return program_check_started(program, error);
+}
+
+static struct run_info summarise(const struct record_plan *plan, const struct run *run)
+{
+    const struct keeper_report *report = run->program.report;
+    const struct reading *last = &run->sampler.last;
+    struct run_info info = {
+        .wall_ns = excess_u64(report->end_ns, run->program.start_ns),
+        .cpu_ns = report->cpu_ns,
+        .reads = NOT_RECORDED,
+        .writes = NOT_RECORDED,
+    };
+
+    if (plan->counter->kind)
+        info = run_of_samples(&plan->counter->source, &run->sampler.samples, true);
+    info.preempted_ns = run->preempted_ns;
+    /* With no counter, no figure rests on the times. */
+    if (plan->counter->kind && counts_as_preempted(info.preempted_ns, info.wall_ns))
+        info.flags |= RUN_PREEMPTED;
+    if (was_multiplexed(last->enabled_ns, last->running_ns))
+        info.flags |= RUN_MULTIPLEXED;
+    return info;
+}
+
+static bool note_allocation(const struct allocation_event *event, void *context,
+                            struct rtfit_error *error)
+{
+    (void)error;
+    *(bool *)context |= event->action == ALLOCATION_MADE || event->action == ALLOCATION_REFUSED;
+    return true;
+}
+
+/* A run that failed is kept only for its allocations, which may be why it failed. */
+static bool store(const struct record_plan *plan, struct run *run, bool failed,
+                  struct recording *recording, struct rtfit_error *error)
+{
+    struct run_info info = summarise(plan, run);
+    uint64_t run_id = recording_run_count(recording) + 1;
+    bool worth_keeping = !failed;
+    bool ok = recording_begin_run(recording, error) &&
+              recording_add_samples(recording, &run->sampler.samples, error) &&
+              tracer_finish(run->tracer, recording, error) &&
+              (!failed || recording_each_allocation(recording, run_id, note_allocation,
+                                                    &worth_keeping, error));
+
+    info.flags |= failed ? RUN_FAILED : 0;
+    ok = ok && (!worth_keeping || recording_commit_run(recording, &info, error));
+    recording_abandon_run(recording);
+    return ok;
+}
+
+static bool conclude(const struct record_plan *plan, struct run *run, bool is_warmup,
+                     struct recording *recording, struct rtfit_error *error)
+{
+    int status = run->program.report->wait_status;
+    struct rtfit_error failure;
+    bool failed = !(plan->any_status && WIFEXITED(status)) &&
+                  !check_exit_status(run->program.name, status, &failure);
+
+    if ((failed || !is_warmup) && !store(plan, run, failed, recording, error))
+        return false;
+    return !failed || FAIL(error, "%s; %s", failure.message,
+                           WIFEXITED(status)
+                               ? "mend the command, or pass --any-status if that is normal for it"
+                               : "make it run to its end without rtfit first");
+}
+
+static bool record_run(const struct record_plan *plan, bool is_warmup, struct recording *recording,
+                       struct rtfit_error *error)
+{
+    struct run run = {0};
+    bool ok = tracer_open(&plan->trace, &run.tracer, error) &&
+              launch_init(&run.launch, &plan->invocation, tracer_environment(run.tracer), error) &&
+              counter_begin_run(plan->counter, &run.launch, error) && watch(plan, &run, error);
+
+    ok = counter_end_run(plan->counter, ok, error) &&
+         conclude(plan, &run, is_warmup, recording, error);
+    program_close(&run.program);
+    sampler_close(&run.sampler);
+    launch_release(&run.launch);
+    tracer_close(run.tracer);
+    return ok;
+}
+
+bool record_runs(const struct record_plan *plan, struct recording *recording,
+                 struct rtfit_error *error)
+{
+    bool counted = plan->counter->kind != NULL;
+    bool ok = describe_command(plan, recording, error) &&
+              machine_describe(recording, cpus_next(&plan->placement->measured, -1), error) &&
+              (!counted || (describe_counter(plan, recording, error) &&
+                            describe_regulator(plan, recording, error)));
+
+    if (counted)
+        warn_of_conditions(plan);
+    for (uint64_t i = 0; ok && i < plan->warmup_runs && !interrupt_signal(); i++) {
+        log_progress("warming up");
+        ok = record_run(plan, true, recording, error);
+    }
+    for (uint64_t i = 0; ok && i < plan->runs && !interrupt_signal(); i++) {
+        log_progress("run %" PRIu64 " of %" PRIu64, i + 1, plan->runs);
+        ok = record_run(plan, false, recording, error);
+    }
+    if (!ok && !interrupt_signal())
+        return false;
+    return !counted || recording_flag_outliers(recording, error);
+}

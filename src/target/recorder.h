@@ -1,0 +1,25 @@
+/* Runs a program several times, and stores each run's traffic and memory as it finishes. */
+#ifndef TARGET_RECORDER_H
+#define TARGET_RECORDER_H
+
+#include "target/counter/counter.h"
+#include "target/cpus.h"
+#include "target/trace/tracer.h"
+
+struct record_plan {
+    struct invocation invocation;
+    struct counter *counter;
+    const struct placement *placement;
+    struct trace_options trace;
+    uint64_t warmup_runs;
+    uint64_t runs;
+    uint64_t interval_ns;
+    /* A non-zero exit status is the program's normal one. */
+    bool any_status;
+};
+
+/* Stops early, and succeeds, at an interrupt. The runs committed so far stay in every case. */
+bool record_runs(const struct record_plan *plan, struct recording *recording,
+                 struct rtfit_error *error);
+
+#endif
