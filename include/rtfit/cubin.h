@@ -82,6 +82,8 @@ struct rtfit_cubin_function {
     const struct rtfit_cubin *cubin;
     size_t index;
     bool is_kernel;
+    /* Its address is kept or computed somewhere, so it may be called through a pointer. */
+    bool address_taken;
     /* Not necessarily aligned. */
     const uint8_t *code;
     uint32_t code_bytes;

@@ -70,7 +70,7 @@ rtfit_gpu_binary_image_at(const struct rtfit_gpu_binary *binary, size_t index);
 RTFIT_API bool rtfit_gpu_binary_read_image(const struct rtfit_gpu_binary *binary, size_t index,
                                            void **bytes, size_t *size, struct rtfit_error *error);
 
-/* The cubin has its own copy of the image, so it may outlive the binary. */
+/* The cubin may outlive the binary. It may map the file, which must not shrink meanwhile. */
 RTFIT_API bool rtfit_gpu_binary_open_cubin(const struct rtfit_gpu_binary *binary, size_t index,
                                            struct rtfit_cubin **cubin, struct rtfit_error *error);
 

@@ -42,6 +42,7 @@ static bool show(struct listing *listing, const struct inventory *inventory, con
         return false;
     if (!folder || (!inventory->cubin && !inventory->ptx))
         return true;
+    fflush(stdout);
     return extract_image(listing->binary, inventory->image, listing->path, folder, error);
 }
 

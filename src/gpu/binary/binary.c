@@ -112,21 +112,35 @@ bool rtfit_gpu_binary_read_image(const struct rtfit_gpu_binary *binary, size_t i
            FAIL_AT(error, "%s: image %zu", binary->name, index);
 }
 
-static bool open_cubin(const struct rtfit_gpu_binary *binary, const struct rtfit_gpu_image *image,
-                       struct rtfit_cubin **cubin, struct rtfit_error *error)
+static bool hold_cubin(const struct rtfit_gpu_binary *binary, const struct rtfit_gpu_image *image,
+                       struct held_bytes *held, struct rtfit_error *error)
 {
-    void *bytes = NULL;
     size_t size = 0;
 
     if (image && image->kind != RTFIT_GPU_IMAGE_CUBIN)
         return FAIL(error, "it is not a cubin, so it has no machine code");
-    if (!read_image(binary, image, &bytes, &size, error))
+    if (image && image->compression == RTFIT_GPU_COMPRESSION_NONE &&
+        image->bytes <= IMAGE_LIMIT_BYTES &&
+        input_map(&binary->catalog.input, image->file_offset, image->bytes, held))
+        return true;
+    if (!read_image(binary, image, &held->base, &size, error))
         return false;
-    if (!rtfit_cubin_open(bytes, size, cubin, error)) {
-        free(bytes);
+    held->bytes = held->base;
+    return true;
+}
+
+static bool open_cubin(const struct rtfit_gpu_binary *binary, const struct rtfit_gpu_image *image,
+                       struct rtfit_cubin **cubin, struct rtfit_error *error)
+{
+    struct held_bytes held = {0};
+
+    if (!hold_cubin(binary, image, &held, error))
+        return false;
+    if (!rtfit_cubin_open(held.bytes, image->bytes, cubin, error)) {
+        held_bytes_release(&held);
         return false;
     }
-    (*cubin)->owned_bytes = bytes;
+    (*cubin)->held = held;
     if ((*cubin)->info.sm == image->sm)
         return true;
     error_set(error, 0, "corrupt: it is labelled %s but holds code for %s", image->arch,

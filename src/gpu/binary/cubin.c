@@ -107,7 +107,7 @@ void rtfit_cubin_close(struct rtfit_cubin *cubin)
     free(cubin->symbols);
     free(cubin->sections);
     elf_end(cubin->elf);
-    free(cubin->owned_bytes);
+    held_bytes_release(&cubin->held);
     free(cubin);
 }
 

@@ -41,7 +41,8 @@ struct symbol {
 struct rtfit_cubin {
     struct rtfit_cubin_info info;
     struct cubin_header header;
-    void *owned_bytes;
+    /* Empty where the bytes are the caller's. */
+    struct held_bytes held;
     Elf *elf;
     struct section *sections;
     size_t section_count;

@@ -1,7 +1,13 @@
-/* The relocations of a cubin's code. */
+/* A cubin's relocations: those of its code, and which functions have their address taken. */
 #include <string.h>
 
 #include "gpu/binary/cubin.h"
+
+/* The target of a call, before sm_90 and from it on. */
+enum {
+    R_CUDA_ABS47_34 = 0x3a,
+    R_CUDA_ABS55_16_34 = 0x4b,
+};
 
 /* An entry without an addend is the start of one with. */
 static size_t entry_bytes(const struct section *section)
@@ -44,19 +50,50 @@ static bool add_relocation(struct function *function, const struct symbol *symbo
     return ARRAY_PUSH(&function->relocations, relocation, error);
 }
 
+/* `user` is the function whose code is relocated, or NULL for data. */
+static bool takes_address(const struct function *user, const struct symbol *symbol,
+                          const GElf_Rela *entry)
+{
+    uint64_t type = GELF_R_TYPE(entry->r_info);
+    bool is_call = type == R_CUDA_ABS47_34 || type == R_CUDA_ABS55_16_34;
+    bool is_return_address = user == symbol->function && entry->r_addend != 0;
+
+    return symbol->names_function && !is_call && !is_return_address;
+}
+
+static bool read_relocations(struct rtfit_cubin *cubin, const struct section *section,
+                             struct function *user, struct rtfit_error *error)
+{
+    for (size_t i = 0; i < cubin_relocation_count(section); i++) {
+        GElf_Rela entry;
+
+        if (!cubin_relocation_at(cubin, section, i, &entry, error))
+            return false;
+        const struct symbol *symbol = &cubin->symbols[GELF_R_SYM(entry.r_info)];
+
+        if (takes_address(user, symbol, &entry))
+            symbol->function->public.address_taken = true;
+        if (user && !add_relocation(user, symbol, &entry, error))
+            return false;
+    }
+    return true;
+}
+
 bool cubin_read_relocations(struct rtfit_cubin *cubin, struct rtfit_error *error)
 {
     for (size_t i = 0; i < cubin->section_count; i++) {
         const struct section *section = &cubin->sections[i];
-        struct function *function = cubin_function_in(cubin, section->header.sh_info);
-        size_t count = function ? cubin_relocation_count(section) : 0;
-        GElf_Rela entry;
 
-        for (size_t j = 0; j < count; j++) {
-            if (!cubin_relocation_at(cubin, section, j, &entry, error) ||
-                !add_relocation(function, &cubin->symbols[GELF_R_SYM(entry.r_info)], &entry, error))
-                return false;
-        }
+        if (cubin_relocation_count(section) == 0)
+            continue;
+        if (section->header.sh_info >= cubin->section_count)
+            return FAIL(error, "section %s relocates one that does not exist", section->name);
+        const struct section *target = &cubin->sections[section->header.sh_info];
+
+        /* The rest is for debuggers. */
+        if ((target->function || (target->header.sh_flags & SHF_ALLOC)) &&
+            !read_relocations(cubin, section, target->function, error))
+            return false;
     }
     return true;
 }

@@ -17,6 +17,12 @@ static bool is_code(const struct section *section)
     return text_starts_with(section->name, CODE_PREFIX);
 }
 
+/* The linker's own sections, such as its table of jumps to functions, are named .nv.SOMETHING. */
+static bool holds_stray_code(const struct section *section)
+{
+    return (section->header.sh_flags & SHF_EXECINSTR) && !text_starts_with(section->name, ".nv.");
+}
+
 static bool read_section(struct rtfit_cubin *cubin, size_t names, size_t index,
                          struct rtfit_error *error)
 {
@@ -70,7 +76,7 @@ static bool add_functions(struct rtfit_cubin *cubin, struct rtfit_error *error)
 
         if (is_code(section) && !add_function(cubin, section, error))
             return false;
-        if (!is_code(section) && (section->header.sh_flags & SHF_EXECINSTR))
+        if (!is_code(section) && holds_stray_code(section))
             return FAIL(error, "section %s holds code but names no function", section->name);
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include <ar.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -47,6 +48,18 @@ static bool search_file(struct catalog *catalog, Elf *elf, const struct region *
     return bare_ptx_read(catalog, region, error) && scan_region(catalog, region, error);
 }
 
+/* libelf shortens a member that the file ends in, so the size is taken from the header itself. */
+static bool is_whole(const struct input *input, uint64_t start, struct rtfit_error *error)
+{
+    struct ar_hdr header;
+
+    if (!input_read(input, start - sizeof(header), &header, sizeof(header), error))
+        return false;
+    header.ar_fmag[0] = '\0';
+    return range_fits(start, strtoull((char *)&header + offsetof(struct ar_hdr, ar_size), NULL, 10),
+                      input->size);
+}
+
 /* Moves `end` to where the member ends. */
 static bool search_member(struct catalog *catalog, Elf *member, uint64_t *end,
                           struct rtfit_error *error)
@@ -54,8 +67,7 @@ static bool search_member(struct catalog *catalog, Elf *member, uint64_t *end,
     const Elf_Arhdr *header = elf_getarhdr(member);
     int64_t start = elf_getbase(member);
 
-    if (!header || start < 0 ||
-        !range_fits((uint64_t)start, (uint64_t)header->ar_size, catalog->input.size))
+    if (!header || header->ar_size < 0 || !is_whole(&catalog->input, (uint64_t)start, error))
         return FAIL(error, "truncated or corrupt archive: the member at offset %" PRIu64, *end);
     struct region region = {
         .start = (uint64_t)start,

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -66,6 +68,33 @@ bool input_read(const struct input *input, uint64_t offset, void *to, size_t byt
         return read_file(input->fd, offset, to, bytes, error);
     memcpy(to, input->bytes + offset, bytes);
     return true;
+}
+
+bool input_map(const struct input *input, uint64_t offset, size_t bytes, struct held_bytes *held)
+{
+    uint64_t lead_bytes = offset % (uint64_t)sysconf(_SC_PAGESIZE);
+    struct stat status;
+
+    /* Touching a mapping past the end of a file that has shrunk would raise SIGBUS. */
+    if (input->fd < 0 || fstat(input->fd, &status) != 0 ||
+        !range_fits(offset, bytes, (uint64_t)status.st_size))
+        return false;
+    uint8_t *base = mmap(NULL, lead_bytes + bytes, PROT_READ, MAP_PRIVATE, input->fd,
+                         (off_t)(offset - lead_bytes));
+
+    if (base == MAP_FAILED)
+        return false;
+    *held = (struct held_bytes){base + lead_bytes, base, lead_bytes + bytes};
+    return true;
+}
+
+void held_bytes_release(struct held_bytes *held)
+{
+    if (held->mapped_bytes > 0)
+        munmap(held->base, held->mapped_bytes);
+    else
+        free(held->base);
+    *held = (struct held_bytes){0};
 }
 
 Elf *input_begin_elf(const struct input *input)
