@@ -5,11 +5,14 @@
 #include "cli/commands.h"
 #include "cli/option_types.h"
 #include "gpu/binary/selection.h"
-#include "report/gpu_disasm.h"
+#include "report/gpu_notes.h"
 
 struct settings {
     struct gpu_selection selection;
     struct disasm_columns columns;
+    bool flow;
+    bool live;
+    bool lines;
 };
 
 struct disassembly {
@@ -20,7 +23,7 @@ struct disassembly {
     size_t cubin_count;
     size_t shown_count;
     size_t damaged_count;
-    uint64_t unknown_count;
+    struct disasm_gaps gaps;
     /* The cubins whose architecture cannot be decoded, and the reason for the last. */
     size_t skipped_count;
     struct rtfit_error why_skipped;
@@ -37,12 +40,19 @@ static const struct command_option options[] = {
      "also each instruction's two 64-bit words"},
     {"control", 0, NULL, option_flag, offsetof(struct settings, columns.control),
      "also each instruction's stall count and scoreboards"},
+    {"flow", 0, NULL, option_flag, offsetof(struct settings, flow),
+     "also basic blocks, the edges between them, and calls"},
+    {"live", 0, NULL, option_flag, offsetof(struct settings, live),
+     "also the registers in use before each instruction"},
+    {"lines", 0, NULL, option_flag, offsetof(struct settings, lines), "also source lines"},
     {0},
 };
 
-static void show_cubin(struct disassembly *job, const struct rtfit_gpu_image *image,
-                       const struct rtfit_sass_isa *isa, const struct rtfit_cubin *cubin)
+static bool show_functions(struct disassembly *job, const struct rtfit_gpu_image *image,
+                           const struct rtfit_sass_isa *isa, const struct rtfit_cubin *cubin,
+                           struct disasm_notes notes, struct rtfit_error *error)
 {
+    struct disasm_columns columns = job->settings.columns;
     size_t shown_before = job->shown_count;
 
     for (size_t i = 0; i < rtfit_cubin_function_count(cubin) && !ferror(stdout); i++) {
@@ -52,26 +62,43 @@ static void show_cubin(struct disassembly *job, const struct rtfit_gpu_image *im
             continue;
         if (job->shown_count++ == shown_before)
             printf("%sImage %zu: %s\n", shown_before ? "\n" : "", image->index, image->arch);
-        job->unknown_count += print_disassembly(isa, function, job->settings.columns, stdout);
+        if (!notes.flow && !notes.live && !notes.lines)
+            job->gaps.unknown_instructions += print_disassembly(isa, function, columns, stdout);
+        else if (!print_noted_disassembly(function, columns, notes, &job->gaps, stdout, error))
+            return false;
     }
+    return true;
+}
+
+static bool show_cubin(struct disassembly *job, const struct rtfit_gpu_image *image,
+                       const struct rtfit_sass_isa *isa, struct rtfit_error *error)
+{
+    struct rtfit_source_lines *lines = NULL;
+    struct rtfit_cubin *cubin;
+
+    if (!rtfit_gpu_binary_open_cubin(job->binary, image->index, &cubin, error))
+        return false;
+    bool ok = !job->settings.lines || rtfit_source_lines_open(cubin, &lines, error);
+    struct disasm_notes notes = {job->settings.flow, job->settings.live, lines};
+
+    ok = ok && show_functions(job, image, isa, cubin, notes, error);
+    rtfit_source_lines_close(lines);
+    rtfit_cubin_close(cubin);
+    return ok || FAIL_AT(error, "%s: image %zu", job->path, image->index);
 }
 
 /* An image that is damaged or of another architecture does not hide those that follow it. */
 static void show_image(struct disassembly *job, const struct rtfit_gpu_image *image)
 {
     const struct rtfit_sass_isa *isa;
-    struct rtfit_cubin *cubin;
     struct rtfit_error damage;
 
     job->cubin_count++;
     if (!rtfit_sass_isa_get(image->sm, &isa, &job->why_skipped)) {
         job->skipped_count++;
-    } else if (!rtfit_gpu_binary_open_cubin(job->binary, image->index, &cubin, &damage)) {
+    } else if (!show_cubin(job, image, isa, &damage)) {
         command_failed(job->command, &damage);
         job->damaged_count++;
-    } else {
-        show_cubin(job, image, isa, cubin);
-        rtfit_cubin_close(cubin);
     }
 }
 
@@ -87,10 +114,13 @@ static bool account(const struct disassembly *job, struct rtfit_error *error)
     if (job->skipped_count > 0)
         log_warning("%zu of %zu cubins are not shown: %s", job->skipped_count, job->cubin_count,
                     job->why_skipped.message);
-    if (job->unknown_count > 0)
+    if (job->gaps.unknown_instructions > 0)
         log_warning(
             "instructions that are not known, and shown as UNKNOWN with their bits: %" PRIu64,
-            job->unknown_count);
+            job->gaps.unknown_instructions);
+    if (job->gaps.functions_without_lines > 0)
+        log_warning("%zu of %zu functions have no source lines; nvcc -lineinfo records them",
+                    job->gaps.functions_without_lines, job->shown_count);
     if (job->shown_count > 0 || job->damaged_count > 0)
         return true;
     return function ? FAIL(error, "no function has '%s' in its name", function)

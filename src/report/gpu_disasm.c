@@ -32,8 +32,8 @@ static char *put_control(char *end, const struct rtfit_sass_control *control)
     return put_text(end, " */");
 }
 
-static char *put_line(char *end, const struct rtfit_sass_instruction *instruction,
-                      struct disasm_columns columns)
+static char *put_instruction(char *end, const struct rtfit_sass_instruction *instruction,
+                             struct disasm_columns columns)
 {
     end = put_hex_digits(put_text(end, "/*"), instruction->offset, 4);
     end = put_text(end, "*/ ");
@@ -43,7 +43,22 @@ static char *put_line(char *end, const struct rtfit_sass_instruction *instructio
         end = put_bits(end, instruction);
     if (columns.control)
         end = put_control(end, &instruction->control);
-    return put_text(end, "\n");
+    return end;
+}
+
+void print_instruction(const struct rtfit_sass_instruction *instruction,
+                       struct disasm_columns columns, FILE *out)
+{
+    char line[LINE_BYTES];
+
+    fwrite(line, 1, (size_t)(put_instruction(line, instruction, columns) - line), out);
+}
+
+void print_function_heading(const struct rtfit_cubin_function *function, FILE *out)
+{
+    fputs("\nFunction : ", out);
+    print_printable(function->name, out);
+    fputc('\n', out);
 }
 
 uint64_t print_disassembly(const struct rtfit_sass_isa *isa,
@@ -54,15 +69,13 @@ uint64_t print_disassembly(const struct rtfit_sass_isa *isa,
     char *end = batch;
     uint64_t unknown_count = 0;
 
-    fputs("\nFunction : ", out);
-    print_printable(function->name, out);
-    fputc('\n', out);
+    print_function_heading(function, out);
     for (uint64_t offset = 0; offset + RTFIT_SASS_INSTRUCTION_BYTES <= function->code_bytes;
          offset += RTFIT_SASS_INSTRUCTION_BYTES) {
         struct rtfit_sass_instruction instruction;
 
         unknown_count += !rtfit_sass_decode(isa, function->code + offset, offset, &instruction);
-        end = put_line(end, &instruction, columns);
+        end = put_text(put_instruction(end, &instruction, columns), "\n");
         if (end - batch >= BATCH_BYTES) {
             fwrite(batch, 1, (size_t)(end - batch), out);
             end = batch;
