@@ -7,4 +7,5 @@ target_compile_definitions(rtfit_test_support PUBLIC
                            SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(rtfit_test_support PUBLIC rtfit_core PkgConfig::CMOCKA)
 
+include(../cmake/fuzz.cmake)
 rtfit_add_subdirectories(.)
