@@ -19,6 +19,12 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+/* The larger of those that are recorded. */
+static inline uint64_t max_recorded(uint64_t a, uint64_t b)
+{
+    return a == NOT_RECORDED || (b != NOT_RECORDED && b > a) ? b : a;
+}
+
 /* a - b, or 0 where b is the larger. */
 static inline uint64_t excess_u64(uint64_t a, uint64_t b)
 {

@@ -1,9 +1,8 @@
 #include "memory/model_file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "base/file.h"
+#include "base/file_draft.h"
 #include "base/units.h"
 #include "base/yaml.h"
 
@@ -145,21 +144,12 @@ void model_write(const struct allocator_model *model, FILE *out)
 
 bool model_save(const struct allocator_model *model, const char *path, struct rtfit_error *error)
 {
-    char *text = NULL;
-    size_t size = 0;
+    struct file_draft draft;
 
     if (!model_check(model, error))
         return FAIL_AT(error, "the model for %s contradicts itself", path);
-    FILE *out = open_memstream(&text, &size);
-
-    if (!out)
-        return FAIL_NO_MEMORY(error);
-    model_write(model, out);
-    bool complete = !ferror(out);
-
-    complete = fclose(out) == 0 && complete;
-    bool ok = complete ? file_replace(path, text, size, error) : FAIL_NO_MEMORY(error);
-
-    free(text);
-    return ok;
+    if (!file_draft_begin(&draft, error))
+        return false;
+    model_write(model, draft.out);
+    return file_draft_end(&draft, path, error);
 }
