@@ -1,2 +1,5 @@
 rtfit_test(model model_test.c)
 rtfit_test(simulator simulator_test.c)
+rtfit_test(footprint footprint_test.c recorded.c)
+rtfit_test(limit limit_test.c recorded.c)
+rtfit_test(advice advice_test.c recorded.c)

@@ -1,0 +1,140 @@
+/* rtfit footprint: how much memory a recorded program takes under an allocator model. */
+#include "report/footprint.h"
+#include "base/log.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/option_types.h"
+#include "import/import.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_ALIGNMENT_BYTES 256
+#define MAX_ALIGNMENT_BYTES (UINT64_C(1) << 30)
+#define DEFAULT_SITES 5
+
+struct settings {
+    struct footprint_request request;
+    struct option_list allocators;
+    uint64_t sites;
+    const char *arena_header;
+    bool calls;
+    bool json;
+};
+
+static bool option_bytes_or_zero(const char *text, void *field, struct rtfit_error *error)
+{
+    return parse_bytes(text, field, error);
+}
+
+static bool option_alignment(const char *text, void *field, struct rtfit_error *error)
+{
+    const uint64_t *bytes = field;
+
+    if (!option_bytes(text, field, error))
+        return false;
+    return ((*bytes & (*bytes - 1)) == 0 && *bytes <= MAX_ALIGNMENT_BYTES) ||
+           FAIL(error, "'%s' must be a power of two, and at most 1GiB", text);
+}
+
+#define AT(member) offsetof(struct settings, member)
+
+static const struct command_option options[] = {
+    {"allocator", 'a', "NAME|FILE", option_texts, AT(allocators),
+     "tx2, cuda-desktop, pytorch or a model file; repeat it to compare"},
+    {"limit", 'l', "SIZE", option_bytes, AT(request.limit.bytes),
+     "exit 1 unless the total is shown to be within SIZE"},
+    {"accept-missing", 0, NULL, option_flag, AT(request.limit.accept_missing),
+     "judge the limit on what was recorded, even if some is missing"},
+    {"context", 0, "SIZE", option_bytes_or_zero, AT(request.context_bytes),
+     "the cost of a driver's context, in place of the model's"},
+    {"startup", 0, "TIME", option_duration, AT(request.startup_ns),
+     "warn of allocations later than this (default: half of the run)"},
+    {"sites", 0, "COUNT", option_count, AT(sites), "how many call sites to list (default 5)"},
+    {"calls", 0, NULL, option_flag, AT(calls), "also print the state after each call"},
+    {"advice", 0, NULL, option_flag, AT(request.always_advise), "give advice however long the run"},
+    {"arena-header", 0, "FILE", option_text, AT(arena_header),
+     "write each buffer's offset in one arena as a C header"},
+    {"align", 0, "SIZE", option_alignment, AT(request.alignment_bytes),
+     "the alignment of merged buffers and in the arena (default 256B)"},
+    {"json", 0, NULL, option_flag, AT(json), "print JSON"},
+    {0},
+};
+
+/* JSON is read by programs, and whoever runs them must still hear of it. */
+static void warn_of_missing_evidence(const struct footprint *footprint)
+{
+    for (size_t i = 0; i < footprint->estimate_count; i++) {
+        if (footprint->estimates[i].evidence_missing) {
+            log_warning("evidence is missing, so the figures may be too low; see \"missing\"");
+            return;
+        }
+    }
+}
+
+static bool answer(const struct settings *settings, int *status, struct rtfit_error *error)
+{
+    struct footprint footprint;
+    bool ok = footprint_compute(&settings->request, &footprint, error);
+
+    if (ok && settings->arena_header)
+        ok = footprint_save_arena_header(&footprint, settings->arena_header, error);
+    if (ok && settings->json) {
+        warn_of_missing_evidence(&footprint);
+        ok = footprint_print_json(&footprint, settings->calls, stdout, error);
+    } else if (ok) {
+        ok = footprint_print_text(&footprint, settings->calls, stdout, error);
+    }
+    *status = footprint.verdict > LIMIT_HOLDS ? STATUS_VIOLATED : STATUS_HOLDS;
+    footprint_release(&footprint);
+    return ok;
+}
+
+static bool open_and_answer(const struct operands *files, struct settings *settings, int *status,
+                            struct rtfit_error *error)
+{
+    if (files->count == 0 || files->program)
+        return FAIL(error, "give one or more recordings; see 'rtfit footprint --help'");
+    struct recording **recordings = calloc(files->count, sizeof(struct recording *));
+    bool ok = recordings || FAIL_NO_MEMORY(error);
+
+    for (size_t i = 0; ok && i < files->count; i++)
+        ok = import_open(files->items[i], NULL, &recordings[i], error);
+    settings->request.recordings = recordings;
+    settings->request.recording_count = files->count;
+    settings->request.model_names = settings->allocators.items;
+    settings->request.model_count = settings->allocators.count;
+    settings->request.max_sites = settings->sites;
+    ok = ok && answer(settings, status, error);
+    for (size_t i = 0; recordings && i < files->count; i++)
+        recording_close(recordings[i]);
+    free(recordings);
+    return ok;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    struct settings settings = {
+        .request = {.limit.bytes = NOT_RECORDED,
+                    .context_bytes = NOT_RECORDED,
+                    .startup_ns = NOT_RECORDED,
+                    .alignment_bytes = DEFAULT_ALIGNMENT_BYTES},
+        .sites = DEFAULT_SITES,
+    };
+    struct rtfit_error error;
+    struct operands files;
+    int status;
+
+    if (!command_parse(command, argc, argv, &settings, &files, &error) ||
+        !open_and_answer(&files, &settings, &status, &error))
+        return command_failed(command, &error);
+    return status;
+}
+
+const struct command footprint_command = {
+    .name = "footprint",
+    .summary = "Say how much memory a recorded program takes, why, and what to change",
+    .usage = "FILE... [OPTION]...",
+    .example = "rtfit footprint detect.rtfit --allocator tx2 --limit 1.5GiB",
+    .options = options,
+    .run = run,
+};
