@@ -9,7 +9,7 @@
 #define LEAST_SAVING_DIVISOR 1000
 
 struct adviser {
-    const struct workload *workload;
+    const struct memory_workload *workload;
     const struct allocator_model *model;
     const struct replay_peaks *peaks;
     uint64_t alignment_bytes;
@@ -105,7 +105,7 @@ static int largest_saving_first(const void *left, const void *right)
     return (a->buffers > b->buffers) - (a->buffers < b->buffers);
 }
 
-bool advise(const struct workload *workload, const struct allocator_model *model,
+bool advise(const struct memory_workload *workload, const struct allocator_model *model,
             const struct replay_peaks *peaks, uint64_t alignment_bytes, struct advice_list *list,
             struct rtfit_error *error)
 {

@@ -39,7 +39,7 @@ struct advice_list {
 };
 
 /* `peaks` are replay_worst's for this workload and model, and are not undetermined. */
-bool advise(const struct workload *workload, const struct allocator_model *model,
+bool advise(const struct memory_workload *workload, const struct allocator_model *model,
             const struct replay_peaks *peaks, uint64_t alignment_bytes, struct advice_list *list,
             struct rtfit_error *error);
 void advice_release(struct advice_list *list);

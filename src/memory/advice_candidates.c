@@ -105,7 +105,7 @@ static bool choose_resizes(struct candidate_list *resizes, const struct allocato
     return true;
 }
 
-bool find_candidates(const struct workload *workload, const struct allocator_model *model,
+bool find_candidates(const struct memory_workload *workload, const struct allocator_model *model,
                      const struct replay_peaks *peaks, struct candidate_list *merges,
                      struct candidate_list *resizes, struct rtfit_error *error)
 {

@@ -27,7 +27,7 @@ struct candidate_list {
 };
 
 /* Both lists start empty. The caller frees their items whether or not this succeeds. */
-bool find_candidates(const struct workload *workload, const struct allocator_model *model,
+bool find_candidates(const struct memory_workload *workload, const struct allocator_model *model,
                      const struct replay_peaks *peaks, struct candidate_list *merges,
                      struct candidate_list *resizes, struct rtfit_error *error);
 

@@ -6,7 +6,7 @@
 
 struct collector {
     struct arena_plan *plan;
-    const struct workload *workload;
+    const struct memory_workload *workload;
     const struct allocator_model *model;
     /* By slot: the buffer's index in its arena. */
     size_t *buffer_of;
@@ -60,7 +60,7 @@ static bool pack_arenas(struct arena_plan *plan, struct rtfit_error *error)
     return true;
 }
 
-bool arena_plan_make(const struct workload *workload, const struct allocator_model *model,
+bool arena_plan_make(const struct memory_workload *workload, const struct allocator_model *model,
                      struct arena_members members, uint64_t alignment_bytes,
                      struct arena_plan *plan, struct rtfit_error *error)
 {
@@ -72,7 +72,7 @@ bool arena_plan_make(const struct workload *workload, const struct allocator_mod
     bool ok = (collector.buffer_of && plan->arenas) || FAIL_NO_MEMORY(error);
 
     plan->space_count = ok ? workload->spaces.count : 0;
-    ok = ok && spool_each(&workload->steps, collect, &collector, error) && pack_arenas(plan, error);
+    ok = ok && tape_each(&workload->steps, collect, &collector, error) && pack_arenas(plan, error);
     free(collector.buffer_of);
     return ok;
 }

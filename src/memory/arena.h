@@ -40,7 +40,7 @@ struct arena_plan {
 };
 
 /* Takes memory for every member, live or not. Release the plan whether or not this succeeds. */
-bool arena_plan_make(const struct workload *workload, const struct allocator_model *model,
+bool arena_plan_make(const struct memory_workload *workload, const struct allocator_model *model,
                      struct arena_members members, uint64_t alignment_bytes,
                      struct arena_plan *plan, struct rtfit_error *error);
 void arena_plan_release(struct arena_plan *plan);

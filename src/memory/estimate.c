@@ -18,7 +18,7 @@ static bool note_group(struct estimate *estimate, const struct memory_group *gro
                                    memory_kind_name(group->kind));
 }
 
-bool estimate_add_run(struct estimate *estimate, const struct workload *workload,
+bool estimate_add_run(struct estimate *estimate, const struct memory_workload *workload,
                       struct replay_peaks *peaks, struct rtfit_error *error)
 {
     if (!replay_worst(workload, &estimate->model, NULL, peaks, error))

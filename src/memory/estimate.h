@@ -50,7 +50,7 @@ struct estimate {
 };
 
 /* `peaks` are the run's own. */
-bool estimate_add_run(struct estimate *estimate, const struct workload *workload,
+bool estimate_add_run(struct estimate *estimate, const struct memory_workload *workload,
                       struct replay_peaks *peaks, struct rtfit_error *error);
 bool estimate_conclude(struct estimate *estimate, const struct survey *survey,
                        const struct memory_limit *limit, struct rtfit_error *error);

@@ -96,7 +96,7 @@ static bool play(struct replay *replay, const struct step *step, void *context,
     return true;
 }
 
-static bool begin_ranking(struct site_ranking *ranking, const struct workload *workload,
+static bool begin_ranking(struct site_ranking *ranking, const struct memory_workload *workload,
                           struct rtfit_error *error)
 {
     ranking->sites = calloc(workload->sites.count + 1, sizeof(*ranking->sites));
@@ -130,7 +130,7 @@ static void end_ranking(struct site_ranking *ranking, size_t max_sites)
     ranking->site_count = min_u64(used, max_sites);
 }
 
-bool explain(const struct workload *workload, const struct allocator_model *model,
+bool explain(const struct memory_workload *workload, const struct allocator_model *model,
              const struct replay_peaks *peaks, uint64_t startup_ns, size_t max_sites,
              struct explanation *explanation, struct rtfit_error *error)
 {

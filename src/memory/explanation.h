@@ -48,7 +48,7 @@ struct explanation {
  * `peaks` are replay_worst's for this workload and model. Each ranking keeps `max_sites`.
  * Release the explanation whether or not this succeeds.
  */
-bool explain(const struct workload *workload, const struct allocator_model *model,
+bool explain(const struct memory_workload *workload, const struct allocator_model *model,
              const struct replay_peaks *peaks, uint64_t startup_ns, size_t max_sites,
              struct explanation *explanation, struct rtfit_error *error);
 void explanation_release(struct explanation *explanation);

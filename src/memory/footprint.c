@@ -12,7 +12,7 @@
 /* Steps times variants. Advice replays them up to twenty times. */
 #define MAX_STEPS_FOR_ADVICE 2000000
 
-static bool has_api(const struct workload *workload, enum allocation_api api)
+static bool has_api(const struct memory_workload *workload, enum allocation_api api)
 {
     for (size_t i = 0; i < workload->groups.count; i++) {
         if (workload->groups.items[i].api == api)
@@ -22,7 +22,8 @@ static bool has_api(const struct workload *workload, enum allocation_api api)
 }
 
 /* CUDA on Arm is taken for a Jetson. For what has no model of its own, a Jetson is the what-if. */
-static const char *default_model(const struct recording *recording, const struct workload *workload)
+static const char *default_model(const struct recording *recording,
+                                 const struct memory_workload *workload)
 {
     const char *architecture = recording_text(recording, "architecture");
     bool on_arm = architecture && strcmp(architecture, "aarch64") == 0;
@@ -66,7 +67,7 @@ static bool load_models(struct footprint *footprint, struct rtfit_error *error)
 
 /* Keeps the workload, by exchange, if it is the largest so far. */
 static bool replay_run(struct footprint *footprint, struct recording *recording,
-                       const struct run_info *run, struct workload *workload,
+                       const struct run_info *run, struct memory_workload *workload,
                        struct rtfit_error *error)
 {
     bool first_with_steps = footprint->workload.steps.count == 0;
@@ -82,7 +83,7 @@ static bool replay_run(struct footprint *footprint, struct recording *recording,
     if (!estimate_add_run(&footprint->estimates[0], workload, &peaks, error))
         return false;
     if (first_with_steps || peaks.sums.reserved_bytes > footprint->peaks.sums.reserved_bytes) {
-        struct workload smaller = footprint->workload;
+        struct memory_workload smaller = footprint->workload;
 
         footprint->workload = *workload;
         *workload = smaller;
@@ -100,12 +101,12 @@ static bool add_recording(struct footprint *footprint, struct recording *recordi
         return false;
     for (size_t i = 0; recording_is_traced(recording) && i < recording_run_count(recording); i++) {
         const struct run_info *run = recording_run(recording, i);
-        struct workload workload;
-        bool ok = workload_load(recording, run->id, &workload, error) &&
+        struct memory_workload workload;
+        bool ok = memory_workload_load(recording, run->id, &workload, error) &&
                   survey_add_workload(&footprint->survey, recording, &workload, error) &&
                   replay_run(footprint, recording, run, &workload, error);
 
-        workload_release(&workload);
+        memory_workload_release(&workload);
         if (!ok)
             return FAIL_AT(error, "%s, run %" PRIu64, recording_name(recording), run->id);
     }
@@ -207,7 +208,7 @@ void footprint_release(struct footprint *footprint)
         caveats_release(&footprint->estimates[i].caveats);
     free(footprint->estimates);
     survey_release(&footprint->survey);
-    workload_release(&footprint->workload);
+    memory_workload_release(&footprint->workload);
     explanation_release(&footprint->explanation);
     advice_release(&footprint->advice);
 }

@@ -36,7 +36,7 @@ struct footprint {
     /* The rest is of the run that reserves most under the first model, or is empty and NULL. */
     struct recording *recording;
     const struct run_info *run;
-    struct workload workload;
+    struct memory_workload workload;
     struct replay_peaks peaks;
     /* NOT_RECORDED where the trace has no times. */
     uint64_t startup_ns;

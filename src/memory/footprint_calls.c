@@ -9,7 +9,7 @@ static bool play(struct replay *replay, const struct step *step, void *context,
                  struct rtfit_error *error)
 {
     const struct call_walk *walk = context;
-    const struct workload *workload = replay->workload;
+    const struct memory_workload *workload = replay->workload;
     const struct memory_group *group = workload_group(workload, step->space);
     uint64_t before_bytes = replay->now.reserved_bytes;
     bool moves_buffer = step_allocates(step) || step_frees(step);

@@ -10,7 +10,7 @@ struct memory_use {
     uint64_t reserved_bytes;
 };
 
-bool replay_begin(struct replay *replay, const struct workload *workload,
+bool replay_begin(struct replay *replay, const struct memory_workload *workload,
                   const struct allocator_model *model, size_t variant, struct rtfit_error *error)
 {
     size_t spaces = workload->spaces.count;
@@ -214,10 +214,10 @@ bool replay_all(struct replay *replay, const struct replay_filter *filter,
 {
     struct filtered_replay run = {replay, filter};
 
-    return spool_each(&replay->workload->steps, play_record, &run, error);
+    return tape_each(&replay->workload->steps, play_record, &run, error);
 }
 
-bool replay_variant(const struct workload *workload, const struct allocator_model *model,
+bool replay_variant(const struct memory_workload *workload, const struct allocator_model *model,
                     size_t variant, const struct replay_filter *filter, struct replay_peaks *peaks,
                     struct rtfit_error *error)
 {
@@ -244,7 +244,7 @@ void replay_peaks_raise(struct replay_peaks *peaks, const struct replay_peaks *o
     raise_sums(&peaks->sums, &other->sums);
 }
 
-bool replay_worst(const struct workload *workload, const struct allocator_model *model,
+bool replay_worst(const struct memory_workload *workload, const struct allocator_model *model,
                   const struct replay_filter *filter, struct replay_peaks *peaks,
                   struct rtfit_error *error)
 {

@@ -48,7 +48,7 @@ struct replay_peaks {
 };
 
 struct replay {
-    const struct workload *workload;
+    const struct memory_workload *workload;
     struct allocator_model model;
     /* By space, each made when first needed. */
     struct simulator **simulators;
@@ -61,15 +61,15 @@ struct replay {
 };
 
 /* A replay must stay where it was begun. End it whether or not this succeeds. */
-bool replay_begin(struct replay *replay, const struct workload *workload,
+bool replay_begin(struct replay *replay, const struct memory_workload *workload,
                   const struct allocator_model *model, size_t variant, struct rtfit_error *error);
 bool replay_step(struct replay *replay, const struct step *step, struct rtfit_error *error);
 void replay_end(struct replay *replay);
 
 enum treatment replay_treatment(const struct replay *replay, const struct step *step);
 /* The same for any workload and model. */
-enum treatment treatment_of(const struct workload *workload, const struct memory_group *group,
-                            const struct allocator_model *model);
+enum treatment treatment_of(const struct memory_workload *workload,
+                            const struct memory_group *group, const struct allocator_model *model);
 /* Whether the model's subject is that memory. If not, replaying it is a what-if. */
 bool model_describes(const struct allocator_model *model, const struct memory_group *group);
 
@@ -84,11 +84,11 @@ struct replay_filter {
 bool replay_all(struct replay *replay, const struct replay_filter *filter,
                 struct rtfit_error *error);
 /* The peaks of one whole replay. */
-bool replay_variant(const struct workload *workload, const struct allocator_model *model,
+bool replay_variant(const struct memory_workload *workload, const struct allocator_model *model,
                     size_t variant, const struct replay_filter *filter, struct replay_peaks *peaks,
                     struct rtfit_error *error);
 /* The highest peaks of all the model's variants. */
-bool replay_worst(const struct workload *workload, const struct allocator_model *model,
+bool replay_worst(const struct memory_workload *workload, const struct allocator_model *model,
                   const struct replay_filter *filter, struct replay_peaks *peaks,
                   struct rtfit_error *error);
 /* Raises each figure of `peaks` to that of `other`. */

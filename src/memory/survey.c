@@ -145,7 +145,7 @@ static bool name_mismatches(struct caveats *caveats, const char *name,
 }
 
 bool survey_add_workload(struct survey *survey, const struct recording *recording,
-                         const struct workload *workload, struct rtfit_error *error)
+                         const struct memory_workload *workload, struct rtfit_error *error)
 {
     const struct workload_faults *faults = &workload->faults;
     const char *name = recording_name(recording);

@@ -37,7 +37,7 @@ bool survey_add_recording(struct survey *survey, struct recording *recording,
                           struct rtfit_error *error);
 /* For each run of a recording that is traced. */
 bool survey_add_workload(struct survey *survey, const struct recording *recording,
-                         const struct workload *workload, struct rtfit_error *error);
+                         const struct memory_workload *workload, struct rtfit_error *error);
 void survey_release(struct survey *survey);
 
 #endif

@@ -32,7 +32,7 @@ bool model_describes(const struct allocator_model *model, const struct memory_gr
     return false;
 }
 
-static bool has_only_malloc(const struct workload *workload)
+static bool has_only_malloc(const struct memory_workload *workload)
 {
     for (size_t i = 0; i < workload->groups.count; i++) {
         if (workload->groups.items[i].api != API_MALLOC)
@@ -41,8 +41,8 @@ static bool has_only_malloc(const struct workload *workload)
     return true;
 }
 
-enum treatment treatment_of(const struct workload *workload, const struct memory_group *group,
-                            const struct allocator_model *model)
+enum treatment treatment_of(const struct memory_workload *workload,
+                            const struct memory_group *group, const struct allocator_model *model)
 {
     /* A device's allocator says nothing of malloc, unless that is all there is to ask about. */
     if (group->api == API_MALLOC && !model_describes(model, group) && !has_only_malloc(workload))

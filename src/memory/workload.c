@@ -17,14 +17,14 @@ static struct map_key owned(size_t process, enum allocation_api api, uint64_t nu
 static bool add_step(struct workload_loader *loader, struct step step, struct rtfit_error *error)
 {
     step.time_ns = loader->workload->last_time_ns;
-    return spool_append(&loader->workload->steps, &step, error);
+    return tape_append(&loader->workload->steps, &step, error);
 }
 
 static bool add_slot_step(struct workload_loader *loader, enum step_action action, uint32_t slot,
                           struct rtfit_error *error)
 {
     const struct live_allocation *live = &loader->slots.items[slot];
-    struct workload *workload = loader->workload;
+    struct memory_workload *workload = loader->workload;
     struct memory_group *group = &workload->groups.items[workload->spaces.items[live->space].group];
     struct step step = {0, live->address, live->bytes, action, slot, live->space, live->site};
 
@@ -180,7 +180,7 @@ static bool end_process(struct workload_loader *loader, size_t index, struct rtf
 static bool observe(struct workload_loader *loader, const struct allocation_event *event,
                     size_t process, struct rtfit_error *error)
 {
-    struct workload *workload = loader->workload;
+    struct memory_workload *workload = loader->workload;
     struct map_key key = {process, event->device};
     uint64_t bytes = min_u64(event->observed_reserved_bytes, MODEL_MAX_BYTES);
 
@@ -200,7 +200,7 @@ static bool load_event(const struct allocation_event *event, void *context,
                        struct rtfit_error *error)
 {
     struct workload_loader *loader = context;
-    struct workload *workload = loader->workload;
+    struct memory_workload *workload = loader->workload;
     size_t process;
 
     workload->last_time_ns = max_recorded(workload->last_time_ns, event->time_ns);
@@ -246,13 +246,13 @@ static void release_loader(struct workload_loader *loader)
     free(loader->observed_by_process_and_device.entries);
 }
 
-bool workload_load(struct recording *recording, uint64_t run_id, struct workload *workload,
-                   struct rtfit_error *error)
+bool memory_workload_load(struct recording *recording, uint64_t run_id,
+                          struct memory_workload *workload, struct rtfit_error *error)
 {
     struct workload_loader loader = {workload, .spare_slot = NO_INDEX};
 
-    *workload = (struct workload){.steps.record_bytes = sizeof(struct step),
-                                  .observed_peak_bytes = NOT_RECORDED};
+    *workload = (struct memory_workload){.steps.record_bytes = sizeof(struct step),
+                                         .observed_peak_bytes = NOT_RECORDED};
     bool ok = recording_each_allocation(recording, run_id, load_event, &loader, error);
 
     for (size_t i = 0; ok && i < loader.processes.count; i++)
@@ -262,11 +262,11 @@ bool workload_load(struct recording *recording, uint64_t run_id, struct workload
     return ok;
 }
 
-void workload_release(struct workload *workload)
+void memory_workload_release(struct memory_workload *workload)
 {
-    spool_release(&workload->steps);
+    tape_release(&workload->steps);
     free(workload->spaces.items);
     free(workload->groups.items);
     free(workload->sites.items);
-    *workload = (struct workload){0};
+    *workload = (struct memory_workload){0};
 }

@@ -7,7 +7,7 @@
 #define MEMORY_WORKLOAD_H
 
 #include "base/array.h"
-#include "base/spool.h"
+#include "base/tape.h"
 #include "recording/memory.h"
 
 /* One kind of memory on one device, in all processes. */
@@ -73,9 +73,9 @@ struct workload_faults {
     uint64_t unmeasured_modules;
 };
 
-struct workload {
+struct memory_workload {
     /* Of struct step. */
-    struct spool steps;
+    struct tape steps;
     size_t slot_count;
     ARRAY_OF(struct memory_space) spaces;
     ARRAY_OF(struct memory_group) groups;
@@ -88,11 +88,11 @@ struct workload {
 };
 
 /* Release the workload whether or not this succeeds. */
-bool workload_load(struct recording *recording, uint64_t run_id, struct workload *workload,
-                   struct rtfit_error *error);
-void workload_release(struct workload *workload);
+bool memory_workload_load(struct recording *recording, uint64_t run_id,
+                          struct memory_workload *workload, struct rtfit_error *error);
+void memory_workload_release(struct memory_workload *workload);
 
-static inline const struct memory_group *workload_group(const struct workload *workload,
+static inline const struct memory_group *workload_group(const struct memory_workload *workload,
                                                         size_t space)
 {
     return &workload->groups.items[workload->spaces.items[space].group];

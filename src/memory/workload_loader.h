@@ -1,4 +1,4 @@
-/* The state of workload_load, for its two files: workload.c and workload_names.c. */
+/* The state of memory_workload_load, for its two files: workload.c and workload_names.c. */
 #ifndef MEMORY_WORKLOAD_LOADER_H
 #define MEMORY_WORKLOAD_LOADER_H
 
@@ -28,7 +28,7 @@ struct traced_process {
 };
 
 struct workload_loader {
-    struct workload *workload;
+    struct memory_workload *workload;
     ARRAY_OF(struct traced_process) processes;
     ARRAY_OF(struct live_allocation) slots;
     uint32_t spare_slot;

@@ -31,7 +31,7 @@ bool loader_find_process(struct workload_loader *loader, const struct allocation
 static bool find_group(struct workload_loader *loader, const struct allocation_event *event,
                        size_t *group, struct rtfit_error *error)
 {
-    struct workload *workload = loader->workload;
+    struct memory_workload *workload = loader->workload;
     struct memory_group added = {event->api, event->kind, event->device};
     struct map_key key = {(uint64_t)event->api << 32 | event->kind, event->device};
 
@@ -46,7 +46,7 @@ static bool find_group(struct workload_loader *loader, const struct allocation_e
 static bool add_space(struct workload_loader *loader, const struct allocation_event *event,
                       size_t group, size_t home, size_t *space, struct rtfit_error *error)
 {
-    struct workload *workload = loader->workload;
+    struct memory_workload *workload = loader->workload;
     struct memory_space added = {event->process, (uint32_t)group, (uint32_t)home};
 
     if (!name(&loader->space_by_home_and_stream, (struct map_key){home, event->stream},
@@ -88,7 +88,7 @@ bool loader_find_space(struct workload_loader *loader, const struct allocation_e
 bool loader_find_site(struct workload_loader *loader, const struct allocation_event *event,
                       uint32_t *site, struct rtfit_error *error)
 {
-    struct workload *workload = loader->workload;
+    struct memory_workload *workload = loader->workload;
     struct map_key key = {event->site};
     size_t found = map_get(&loader->site_by_id, key);
 
