@@ -21,7 +21,7 @@ extern "C" {
 #define RTFIT_SASS_MAX_OPERANDS 10
 #define RTFIT_SASS_MAX_MODIFIERS 16
 /* Room for any instruction's text and its NUL. */
-#define RTFIT_SASS_TEXT_BYTES 512
+#define RTFIT_SASS_TEXT_BYTES 1024
 
 /* The registers that read as zero or true, and discard what is written to them. */
 #define RTFIT_SASS_RZ 255
@@ -176,6 +176,8 @@ struct rtfit_sass_instruction {
     const struct rtfit_sass_form *form;
     /* As decoded, least significant first. Only an unknown instruction is encoded from these. */
     uint64_t bits[2];
+    uint64_t decoded_offset;
+    /* Where it is. To move it, change this and encode it. */
     uint64_t offset;
     struct rtfit_sass_control control;
     /* The predicate that it runs under, or RTFIT_SASS_PT. */
@@ -190,6 +192,7 @@ struct rtfit_sass_instruction {
     /* What each thread loads or stores, or 0 where the instruction does not say. */
     uint8_t access_bytes;
     uint8_t operand_count;
+    uint64_t reserved;
     /* Choices within the form. Read them through rtfit_sass_has_modifier. */
     uint8_t modifiers[RTFIT_SASS_MAX_MODIFIERS];
     /* In printed order, with those that the text leaves out. Only `operand_count` are set. */
@@ -219,7 +222,7 @@ RTFIT_API bool rtfit_sass_decode(const struct rtfit_sass_isa *isa, const void *c
 
 /*
  * Writes a decoded instruction, whose offset, guard, control and operands may have been changed.
- * Fails, and leaves `code` alone, where its form cannot express them.
+ * Fails, and leaves `code` alone, where its form cannot express them, or it is unknown and changed.
  */
 RTFIT_API bool rtfit_sass_encode(const struct rtfit_sass_instruction *instruction, void *code,
                                  struct rtfit_error *error);

@@ -4,7 +4,7 @@
 #include "gpu/sass/isa.h"
 
 _Static_assert(sizeof(struct rtfit_sass_operand) == 24, "the size is part of the API");
-_Static_assert(sizeof(struct rtfit_sass_instruction) == 304, "the size is part of the API");
+_Static_assert(sizeof(struct rtfit_sass_instruction) == 320, "the size is part of the API");
 
 static const struct rtfit_sass_instruction unknown = {
     .flow = RTFIT_SASS_FLOW_UNKNOWN,
@@ -25,6 +25,7 @@ static inline void decode_common(const uint64_t bits[2], uint64_t offset,
     instruction->bits[0] = bits[0];
     instruction->bits[1] = bits[1];
     instruction->offset = offset;
+    instruction->decoded_offset = offset;
     instruction->guard = (uint8_t)bits_get(bits, GUARD_AT, 3);
     instruction->guard_inverted = (uint8_t)bits_get(bits, GUARD_INVERTED_AT, 1);
     instruction->control.stall_cycles = (uint8_t)bits_get(bits, STALL_AT, 4);
@@ -68,13 +69,26 @@ static inline void apply_size(const struct rtfit_sass_form *form,
         lanes[form->sized[i].lane] = (uint8_t)(((bytes - 1) >> form->sized[i].unit_shift) + 1);
 }
 
+/* In pieces that compilers turn into a few moves. One large copy takes a third of all the time. */
+static inline void copy_prototype(const struct rtfit_sass_instruction *prototype,
+                                  struct rtfit_sass_instruction *instruction)
+{
+    const size_t half = RTFIT_SASS_MAX_OPERANDS / 2;
+
+    memcpy(instruction, prototype, offsetof(struct rtfit_sass_instruction, operands));
+    memcpy(instruction->operands, prototype->operands, half * sizeof(prototype->operands[0]));
+    if (prototype->operand_count > half)
+        memcpy(&instruction->operands[half], &prototype->operands[half],
+               half * sizeof(prototype->operands[0]));
+}
+
 static inline bool decode_matched(const struct rtfit_sass_form *restrict form,
                                   const uint64_t bits[restrict 2], uint64_t offset,
                                   struct rtfit_sass_instruction *restrict instruction)
 {
     uint8_t *lanes = (uint8_t *)instruction;
 
-    *instruction = form->prototype;
+    copy_prototype(&form->prototype, instruction);
     decode_common(bits, offset, instruction);
     for (size_t i = 0; i < form->field_count; i++) {
         const struct sass_field *field = &form->fields[i];
@@ -105,6 +119,13 @@ bool sass_decode_as(const struct rtfit_sass_form *form, const uint64_t bits[2], 
     return matches(&form->pattern, bits) && decode_matched(form, bits, offset, instruction);
 }
 
+void sass_decode_unknown(const uint64_t bits[2], uint64_t offset,
+                         struct rtfit_sass_instruction *instruction)
+{
+    *instruction = unknown;
+    decode_common(bits, offset, instruction);
+}
+
 bool rtfit_sass_decode(const struct rtfit_sass_isa *isa, const void *code, uint64_t offset,
                        struct rtfit_sass_instruction *instruction)
 {
@@ -118,7 +139,6 @@ bool rtfit_sass_decode(const struct rtfit_sass_isa *isa, const void *code, uint6
         if (matches(&form->pattern, bits) && decode_matched(form, bits, offset, instruction))
             return true;
     }
-    *instruction = unknown;
-    decode_common(bits, offset, instruction);
+    sass_decode_unknown(bits, offset, instruction);
     return false;
 }

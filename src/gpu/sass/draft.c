@@ -124,6 +124,16 @@ static void settle_sizes(struct draft *draft)
     form->sized_count = 0;
 }
 
+static void mark_decorated(struct rtfit_sass_form *form)
+{
+    for (size_t i = 0; i < form->prototype.operand_count; i++) {
+        struct sass_style *style = &form->styles[i];
+
+        if (style->prefix || style->suffix || style->selectors)
+            style->flags |= STYLE_DECORATED;
+    }
+}
+
 void draft_finish(struct draft *draft)
 {
     struct sass_pattern *pattern = &draft->form.pattern;
@@ -134,4 +144,5 @@ void draft_finish(struct draft *draft)
     pattern->mask[1] |= ~draft->covered[1];
     add_checks(draft);
     settle_sizes(draft);
+    mark_decorated(&draft->form);
 }

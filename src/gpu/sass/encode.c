@@ -78,17 +78,14 @@ static bool check_encoding(const struct rtfit_sass_instruction *wanted, const ui
     return true;
 }
 
+/* Nothing is known of its fields, nor of whether its bits depend on where it is. */
 static bool check_unchanged(const struct rtfit_sass_instruction *unknown, struct rtfit_error *error)
 {
-    uint64_t common[2] = {0};
-    uint64_t kept[2] = {0};
+    struct rtfit_sass_instruction decoded;
 
-    encode_common(unknown, common);
-    bits_put(kept, GUARD_AT, 4, bits_get(unknown->bits, GUARD_AT, 4));
-    bits_put(kept, STALL_AT, REUSE_AT + REUSE_BITS - STALL_AT,
-             bits_get(unknown->bits, STALL_AT, REUSE_AT + REUSE_BITS - STALL_AT));
-    return memcmp(common, kept, sizeof(kept)) == 0 ||
-           FAIL(error, "the guard and control of an unknown instruction cannot be changed");
+    sass_decode_unknown(unknown->bits, unknown->decoded_offset, &decoded);
+    return (same_common(unknown, &decoded) && unknown->offset == decoded.offset) ||
+           FAIL(error, "an unknown instruction cannot be changed or moved");
 }
 
 bool rtfit_sass_encode(const struct rtfit_sass_instruction *instruction, void *code,

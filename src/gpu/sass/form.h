@@ -91,6 +91,8 @@ enum sass_style_flag {
     STYLE_IMPLICIT = 1 << 3,
     /* Its suffix goes inside the bars of an absolute value, as that of a constant always does. */
     STYLE_ENCLOSED = 1 << 4,
+    /* It has a prefix, a suffix or selectors. An operand with no flag at all prints faster. */
+    STYLE_DECORATED = 1 << 5,
 };
 
 /* How an operand is printed. */
@@ -121,6 +123,8 @@ struct sass_pattern {
 
 struct rtfit_sass_form {
     struct sass_pattern pattern;
+    /* The next form with the same opcode bits. The first that fits a word decodes it. */
+    const struct rtfit_sass_form *next;
     uint8_t field_count;
     uint8_t value_count;
     uint8_t check_count;
@@ -141,8 +145,6 @@ struct rtfit_sass_form {
     const struct sass_name *opcode;
     const struct sass_set *modifiers[RTFIT_SASS_MAX_MODIFIERS];
     struct sass_style styles[RTFIT_SASS_MAX_OPERANDS];
-    /* The next form with the same opcode bits. The first that fits a word decodes it. */
-    const struct rtfit_sass_form *next;
 };
 
 /* `length` is under 64. */
@@ -184,6 +186,9 @@ static inline const struct sass_name *name_of(const struct sass_set *set, size_t
 /* Fills in `instruction`, and returns false where the bits are not of this form. */
 bool sass_decode_as(const struct rtfit_sass_form *form, const uint64_t bits[2], uint64_t offset,
                     struct rtfit_sass_instruction *instruction);
+
+void sass_decode_unknown(const uint64_t bits[2], uint64_t offset,
+                         struct rtfit_sass_instruction *instruction);
 
 /* False where the modifiers ask for more registers than the operands can name. */
 bool sass_count_texture_registers(struct rtfit_sass_instruction *instruction);

@@ -95,15 +95,16 @@ static bool read_row(struct builder *builder, const char *name)
 
 static bool read_architectures(struct builder *builder)
 {
+    struct rtfit_error refusal;
     const char *token;
 
-    error_set(builder->error, 0, "sm_%u machine code cannot be decoded; rtfit knows",
-              builder->isa->sm);
+    error_set(&refusal, 0, "sm_%u machine code cannot be decoded; rtfit knows", builder->isa->sm);
     while ((token = notation_token(&builder->notation))) {
         if (strtoul(token, NULL, 10) == builder->isa->sm)
             return true;
-        error_append(builder->error, " sm_%s", token);
+        error_append(&refusal, " sm_%s", token);
     }
+    *builder->error = refusal;
     builder->is_unsupported = true;
     return false;
 }

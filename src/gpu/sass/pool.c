@@ -1,10 +1,10 @@
 #include "gpu/sass/pool.h"
 
-#include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/number.h"
 
-#define BLOCK_BYTES (256 * 1024)
+#define BLOCK_UNITS 16000
 
 struct pool_block {
     struct pool_block *older;
@@ -13,16 +13,23 @@ struct pool_block {
     uint64_t units[];
 };
 
+static size_t block_bytes(size_t capacity)
+{
+    return sizeof(struct pool_block) + capacity * sizeof(uint64_t);
+}
+
 void *pool_take(struct pool *pool, size_t bytes, struct rtfit_error *error)
 {
     struct pool_block *block = pool->newest;
     size_t units = divide_up(bytes, sizeof(uint64_t));
 
     if (!block || block->capacity - block->used < units) {
-        size_t capacity = max_u64(units, BLOCK_BYTES / sizeof(uint64_t));
+        size_t capacity = max_u64(units, BLOCK_UNITS);
 
-        block = calloc(1, sizeof(*block) + capacity * sizeof(uint64_t));
-        if (!block) {
+        /* Faulting the pages in one by one would take longer than filling them. */
+        block = mmap(NULL, block_bytes(capacity), PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+        if (block == MAP_FAILED) {
             (void)FAIL_NO_MEMORY(error);
             return NULL;
         }
@@ -40,6 +47,6 @@ void pool_free(struct pool *pool)
         struct pool_block *block = pool->newest;
 
         pool->newest = block->older;
-        free(block);
+        munmap(block, block_bytes(block->capacity));
     }
 }

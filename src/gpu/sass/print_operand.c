@@ -3,6 +3,7 @@
 #include "gpu/sass/put.h"
 
 #define SCOREBOARD_COUNT 6
+#define SIGNS (RTFIT_SASS_NEGATED | RTFIT_SASS_ABSOLUTE | RTFIT_SASS_INVERTED)
 
 /* The five kinds of register. */
 static const struct register_file {
@@ -26,9 +27,12 @@ static inline char *put_register(char *end, unsigned kind, uint8_t number)
 
     memcpy(end, file->letters, sizeof(file->letters));
     end += file->length;
-    if (number == file->special)
-        return put_char_if(end, true, file->special_letter);
-    return put_decimal(end, number);
+    /* RZ and PT are too common, and too scattered, for a branch. */
+    bool is_special = number == file->special;
+    char *after = put_decimal(end, is_special ? 0 : number);
+
+    *end = (char)(is_special ? file->special_letter : *end);
+    return after;
 }
 
 static inline char *put_suffixes(char *end, const struct rtfit_sass_operand *operand,
@@ -51,11 +55,21 @@ static inline char *put_signs(char *end, unsigned flags, char inversion)
     return put_char_if(end, flags & RTFIT_SASS_ABSOLUTE, '|');
 }
 
+static inline char *put_reuse(char *end, bool is_reused)
+{
+    char *after = put_text(end, ".reuse");
+
+    return end + (after - end) * is_reused;
+}
+
 static inline char *put_register_operand(char *end, const struct rtfit_sass_operand *operand,
                                          const struct sass_style *style, unsigned reuse)
 {
     bool is_absolute = operand->flags & RTFIT_SASS_ABSOLUTE;
 
+    if (!(operand->flags & SIGNS) && !(style->flags & (STYLE_DECORATED | STYLE_IMPLICIT)))
+        return put_reuse(put_register(end, operand->kind, operand->number),
+                         operand->reuse_bit & reuse);
     if (style->prefix)
         end = put_name(end, style->prefix);
     end = put_signs(end, operand->flags, files[operand->kind].inversion);
@@ -63,8 +77,7 @@ static inline char *put_register_operand(char *end, const struct rtfit_sass_oper
     if (operand->kind == RTFIT_SASS_UNIFORM_REGISTER || (style->flags & STYLE_ENCLOSED))
         return put_char_if(put_suffixes(end, operand, style), is_absolute, '|');
     end = put_char_if(end, is_absolute, '|');
-    put_text(end, ".reuse");
-    end += (operand->reuse_bit & reuse) && !(style->flags & STYLE_IMPLICIT) ? strlen(".reuse") : 0;
+    end = put_reuse(end, (operand->reuse_bit & reuse) && !(style->flags & STYLE_IMPLICIT));
     return put_suffixes(end, operand, style);
 }
 

@@ -5,13 +5,17 @@
 #ifndef GPU_SASS_PUT_H
 #define GPU_SASS_PUT_H
 
+#include <endian.h>
 #include <string.h>
 
 #include "gpu/sass/form.h"
 
 static inline char *put_text(char *end, const char *text)
 {
-    return mempcpy(end, text, strlen(text));
+    size_t length = strlen(text);
+
+    memcpy(end, text, length + 1);
+    return end + length;
 }
 
 static inline char *put_char_if(char *end, bool wanted, char letter)
@@ -28,23 +32,49 @@ static inline char *put_name(char *end, const struct sass_name *name)
 
 static inline char *put_decimal(char *end, uint8_t number)
 {
-    end = put_char_if(end, number >= 100, (char)('0' + number / 100));
-    end = put_char_if(end, number >= 10, (char)('0' + number / 10 % 10));
-    return put_char_if(end, true, (char)('0' + number % 10));
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    size_t is_short = number < 10;
+
+    if (number >= 100) {
+        end = put_char_if(end, true, (char)('0' + number / 100));
+        number %= 100;
+    }
+    memcpy(end, &pairs[2 * number + is_short], 2);
+    return end + 2 - is_short;
 }
 
-/* At least `least` digits, which is 1 or more. */
+/* The last `digits` of eight, made all at once: a loop would end unpredictably. */
+static inline char *put_hex_32(char *end, uint32_t number, unsigned digits)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t nibbles = number;
+
+    nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffffU;
+    nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ffU;
+    nibbles = (nibbles | nibbles << 4) & 0x0f * ones;
+    uint64_t are_letters = (nibbles + 6 * ones) >> 4 & ones;
+    uint64_t text = nibbles + '0' * ones + are_letters * ('a' - '0' - 10);
+
+    text = htobe64(text << 8 * (8 - digits));
+    memcpy(end, &text, sizeof(text));
+    return end + digits;
+}
+
+/* At least `least` digits, which is 1 to 16. */
 static inline char *put_hex_digits(char *end, uint64_t number, unsigned least)
 {
     unsigned digits = (67 - (unsigned)__builtin_clzll(number | 1)) / 4;
 
     if (digits < least)
         digits = least;
-    for (unsigned i = digits; i > 0; i--) {
-        end[i - 1] = "0123456789abcdef"[number % 16];
-        number /= 16;
+    if (digits > 8) {
+        end = put_hex_32(end, (uint32_t)(number >> 32), digits - 8);
+        digits = 8;
     }
-    return end + digits;
+    return put_hex_32(end, (uint32_t)number, digits);
 }
 
 static inline char *put_hex(char *end, int64_t number)
