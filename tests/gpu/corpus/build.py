@@ -54,6 +54,9 @@ VARIANTS = {
     "kernels/cutlass": [*JETSON, "13 80 O3"],
     "kernels/cutlass_convolution": MAIN,
     "kernels/cutlass_hopper": HOPPER,
+    "held_out/robot": [*EVERY_CHIP, "13 87 G", "12 90 G"],
+    "held_out/thrust_sets": JETSON,
+    "held_out/cutlass_mixed": JETSON,
 }
 
 
