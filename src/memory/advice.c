@@ -71,11 +71,11 @@ static bool try_merge(const struct adviser *adviser, const struct candidate *can
                      error);
 }
 
-static bool play_resized(struct replay *replay, const struct step *step, void *context,
+static bool play_resized(struct replay *replay, const struct memory_step *step, void *context,
                          struct rtfit_error *error)
 {
     const struct candidate *candidate = context;
-    struct step resized = *step;
+    struct memory_step resized = *step;
 
     if ((step_allocates(step) || step_frees(step)) && step->site == candidate->site &&
         step->bytes == candidate->bytes && replay_treatment(replay, step) == TREATMENT_POOLED)

@@ -18,7 +18,7 @@ struct census {
 };
 
 static bool count_step(struct candidate_list *list, struct map *map, struct map_key key,
-                       const struct step *step, struct rtfit_error *error)
+                       const struct memory_step *step, struct rtfit_error *error)
 {
     size_t index = map_get(map, key);
 
@@ -39,7 +39,7 @@ static bool count_step(struct candidate_list *list, struct map *map, struct map_
     return true;
 }
 
-static bool take_census(struct replay *replay, const struct step *step, void *context,
+static bool take_census(struct replay *replay, const struct memory_step *step, void *context,
                         struct rtfit_error *error)
 {
     struct census *census = context;

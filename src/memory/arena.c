@@ -14,7 +14,7 @@ struct collector {
 };
 
 /* What a trace found in place cannot be moved, since its pools are a given. */
-static bool is_member(const struct collector *collector, const struct step *step)
+static bool is_member(const struct collector *collector, const struct memory_step *step)
 {
     const struct arena_members *members = &collector->plan->members;
 
@@ -26,7 +26,7 @@ static bool is_member(const struct collector *collector, const struct step *step
 
 static bool collect(const void *record, void *context, struct rtfit_error *error)
 {
-    const struct step *step = record;
+    const struct memory_step *step = record;
     struct collector *collector = context;
     struct arena *arena =
         &collector->plan->arenas[collector->workload->spaces.items[step->space].home];
@@ -104,15 +104,16 @@ static bool was_born_at(const struct arena *arena, uint64_t moment)
 }
 
 /* A member leaves its slot without a block, which is how its free is known. */
-static bool play(struct replay *replay, const struct step *step, void *context,
+static bool play(struct replay *replay, const struct memory_step *step, void *context,
                  struct rtfit_error *error)
 {
     const struct arena_plan *plan = context;
     uint32_t home = replay->workload->spaces.items[step->space].home;
     const struct arena *arena = &plan->arenas[home];
     uint64_t now = replay->step_count;
-    struct step whole = {step->time_ns, .bytes = arena->bytes, .action = step->action,
-                         .slot = (uint32_t)replay->workload->slot_count + home, .space = home};
+    struct memory_step whole = {step->time_ns, .bytes = arena->bytes, .action = step->action,
+                                .slot = (uint32_t)replay->workload->slot_count + home,
+                                .space = home};
 
     if (step_allocates(step) && was_born_at(arena, now)) {
         replay->blocks[step->slot] = NULL;

@@ -47,7 +47,7 @@ static void capture_peak(struct explanation *explanation, const struct replay *r
 }
 
 /* `sign` is 1, or all ones to subtract. */
-static void tally(struct site_ranking *ranking, const struct step *step, uint64_t sign,
+static void tally(struct site_ranking *ranking, const struct memory_step *step, uint64_t sign,
                   uint64_t weight)
 {
     struct site_tally *site = &ranking->sites[step->site];
@@ -60,7 +60,7 @@ static void tally(struct site_ranking *ranking, const struct step *step, uint64_
 }
 
 static void tally_live(struct site_ranking *ranking, const struct replay *replay,
-                       const struct step *step, uint64_t sign)
+                       const struct memory_step *step, uint64_t sign)
 {
     enum treatment treatment = replay_treatment(replay, step);
     const struct block *block = replay->blocks[step->slot];
@@ -71,7 +71,7 @@ static void tally_live(struct site_ranking *ranking, const struct replay *replay
         tally(ranking, step, sign, step->bytes);
 }
 
-static bool play(struct replay *replay, const struct step *step, void *context,
+static bool play(struct replay *replay, const struct memory_step *step, void *context,
                  struct rtfit_error *error)
 {
     const struct explainer *explainer = context;

@@ -55,7 +55,7 @@ uint64_t group_reserved_bytes(const struct footprint *footprint, size_t group);
 
 /* One call of the run that is explained, and the state after it. */
 struct footprint_call {
-    const struct step *step;
+    const struct memory_step *step;
     uint64_t process;
     const struct memory_group *group;
     uint64_t requested_bytes;

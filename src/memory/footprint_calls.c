@@ -5,7 +5,7 @@ struct call_walk {
     void *context;
 };
 
-static bool play(struct replay *replay, const struct step *step, void *context,
+static bool play(struct replay *replay, const struct memory_step *step, void *context,
                  struct rtfit_error *error)
 {
     const struct call_walk *walk = context;

@@ -39,21 +39,21 @@ void replay_end(struct replay *replay)
     free(replay->groups);
 }
 
-enum treatment replay_treatment(const struct replay *replay, const struct step *step)
+enum treatment replay_treatment(const struct replay *replay, const struct memory_step *step)
 {
     return replay->groups[replay->workload->spaces.items[step->space].group].treatment;
 }
 
 /* Only PyTorch's trace shows its allocator's pools, and only its own model can start from them. */
-static bool follows_recorded_pools(const struct replay *replay, const struct step *step)
+static bool follows_recorded_pools(const struct replay *replay, const struct memory_step *step)
 {
     const struct memory_group *group = workload_group(replay->workload, step->space);
 
     return group->api == API_PYTORCH && model_describes(&replay->model, group);
 }
 
-static bool allocate(struct replay *replay, struct simulator *simulator, const struct step *step,
-                     struct rtfit_error *error)
+static bool allocate(struct replay *replay, struct simulator *simulator,
+                     const struct memory_step *step, struct rtfit_error *error)
 {
     struct block **block = &replay->blocks[step->slot];
 
@@ -73,8 +73,8 @@ static bool allocate(struct replay *replay, struct simulator *simulator, const s
     return true;
 }
 
-static bool simulate(struct replay *replay, struct simulator *simulator, const struct step *step,
-                     struct rtfit_error *error)
+static bool simulate(struct replay *replay, struct simulator *simulator,
+                     const struct memory_step *step, struct rtfit_error *error)
 {
     if (step_allocates(step))
         return allocate(replay, simulator, step, error);
@@ -89,7 +89,7 @@ static bool simulate(struct replay *replay, struct simulator *simulator, const s
 }
 
 /* Returns the bytes that went back to the system. */
-static uint64_t give_back_pools(struct replay *replay, const struct step *step)
+static uint64_t give_back_pools(struct replay *replay, const struct memory_step *step)
 {
     const struct memory_space *spaces = replay->workload->spaces.items;
     size_t space = spaces[step->space].home;
@@ -114,7 +114,7 @@ static uint64_t give_back_pools(struct replay *replay, const struct step *step)
 }
 
 /* Changes are unsigned and wrap around: adding one can subtract. */
-static bool change_pools(struct replay *replay, const struct step *step, uint64_t *change,
+static bool change_pools(struct replay *replay, const struct memory_step *step, uint64_t *change,
                          struct rtfit_error *error)
 {
     size_t home = replay->workload->spaces.items[step->space].home;
@@ -135,7 +135,7 @@ static bool change_pools(struct replay *replay, const struct step *step, uint64_
     return true;
 }
 
-static uint64_t change_by(const struct step *step, uint64_t bytes)
+static uint64_t change_by(const struct memory_step *step, uint64_t bytes)
 {
     if (step_allocates(step))
         return bytes;
@@ -151,7 +151,8 @@ static void raise_sums(struct replay_sums *peak, const struct replay_sums *now)
     peak->measured_bytes = max_u64(peak->measured_bytes, now->measured_bytes);
 }
 
-static void add_to_sums(struct replay *replay, const struct step *step, struct memory_use change)
+static void add_to_sums(struct replay *replay, const struct memory_step *step,
+                        struct memory_use change)
 {
     struct replay_sums *now = &replay->now;
     struct replay_peaks *peaks = &replay->peaks;
@@ -175,7 +176,7 @@ static void add_to_sums(struct replay *replay, const struct step *step, struct m
     raise_sums(&peaks->sums, now);
 }
 
-bool replay_step(struct replay *replay, const struct step *step, struct rtfit_error *error)
+bool replay_step(struct replay *replay, const struct memory_step *step, struct rtfit_error *error)
 {
     struct group_replay *group = &replay->groups[replay->workload->spaces.items[step->space].group];
     struct memory_use change = {change_by(step, step->bytes), change_by(step, step->bytes)};

@@ -63,10 +63,10 @@ struct replay {
 /* A replay must stay where it was begun. End it whether or not this succeeds. */
 bool replay_begin(struct replay *replay, const struct memory_workload *workload,
                   const struct allocator_model *model, size_t variant, struct rtfit_error *error);
-bool replay_step(struct replay *replay, const struct step *step, struct rtfit_error *error);
+bool replay_step(struct replay *replay, const struct memory_step *step, struct rtfit_error *error);
 void replay_end(struct replay *replay);
 
-enum treatment replay_treatment(const struct replay *replay, const struct step *step);
+enum treatment replay_treatment(const struct replay *replay, const struct memory_step *step);
 /* The same for any workload and model. */
 enum treatment treatment_of(const struct memory_workload *workload,
                             const struct memory_group *group, const struct allocator_model *model);
@@ -75,7 +75,7 @@ bool model_describes(const struct allocator_model *model, const struct memory_gr
 
 /* Stands between a workload and its replay: it is given each step, and calls replay_step. */
 struct replay_filter {
-    bool (*play)(struct replay *replay, const struct step *step, void *context,
+    bool (*play)(struct replay *replay, const struct memory_step *step, void *context,
                  struct rtfit_error *error);
     void *context;
 };

@@ -14,7 +14,8 @@ static struct map_key owned(size_t process, enum allocation_api api, uint64_t nu
     return (struct map_key){(uint64_t)process << 32 | api, number};
 }
 
-static bool add_step(struct workload_loader *loader, struct step step, struct rtfit_error *error)
+static bool add_step(struct workload_loader *loader, struct memory_step step,
+                     struct rtfit_error *error)
 {
     step.time_ns = loader->workload->last_time_ns;
     return tape_append(&loader->workload->steps, &step, error);
@@ -26,7 +27,8 @@ static bool add_slot_step(struct workload_loader *loader, enum step_action actio
     const struct live_allocation *live = &loader->slots.items[slot];
     struct memory_workload *workload = loader->workload;
     struct memory_group *group = &workload->groups.items[workload->spaces.items[live->space].group];
-    struct step step = {0, live->address, live->bytes, action, slot, live->space, live->site};
+    struct memory_step step = {0,    live->address, live->bytes, action,
+                               slot, live->space,   live->site};
 
     group->live_bytes += step_allocates(&step) ? step.bytes : -step.bytes;
     group->peak_requested_bytes = max_u64(group->peak_requested_bytes, group->live_bytes);
@@ -146,7 +148,7 @@ static bool load_free(struct workload_loader *loader, const struct allocation_ev
 static bool load_space_step(struct workload_loader *loader, const struct allocation_event *event,
                             size_t process, enum step_action action, struct rtfit_error *error)
 {
-    struct step step = {.address = event->address, .bytes = event->bytes, .action = action};
+    struct memory_step step = {.address = event->address, .bytes = event->bytes, .action = action};
 
     return loader_find_space(loader, event, process, &step.space, error) &&
            add_step(loader, step, error);
@@ -154,7 +156,7 @@ static bool load_space_step(struct workload_loader *loader, const struct allocat
 
 static bool end_process(struct workload_loader *loader, size_t index, struct rtfit_error *error)
 {
-    struct traced_process *process = &loader->processes.items[index];
+    struct loaded_process *process = &loader->processes.items[index];
 
     while (process->newest_slot != NO_INDEX) {
         uint32_t slot = process->newest_slot;
@@ -167,7 +169,8 @@ static bool end_process(struct workload_loader *loader, size_t index, struct rtf
             return false;
     }
     for (size_t i = 0; i < process->homes.count; i++) {
-        if (!add_step(loader, (struct step){.action = STEP_END, .space = process->homes.items[i]},
+        if (!add_step(loader,
+                      (struct memory_step){.action = STEP_END, .space = process->homes.items[i]},
                       error))
             return false;
     }
@@ -251,7 +254,7 @@ bool memory_workload_load(struct recording *recording, uint64_t run_id,
 {
     struct workload_loader loader = {workload, .spare_slot = NO_INDEX};
 
-    *workload = (struct memory_workload){.steps.record_bytes = sizeof(struct step),
+    *workload = (struct memory_workload){.steps.record_bytes = sizeof(struct memory_step),
                                          .observed_peak_bytes = NOT_RECORDED};
     bool ok = recording_each_allocation(recording, run_id, load_event, &loader, error);
 

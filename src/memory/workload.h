@@ -48,7 +48,7 @@ enum step_action {
  * A free repeats its allocation's fields. A process that allocates on a device with no context in
  * the trace is given one, of 0 bytes, for the model's cost of a context to apply to.
  */
-struct step {
+struct memory_step {
     uint64_t time_ns;
     uint64_t address;
     uint64_t bytes;
@@ -74,7 +74,7 @@ struct workload_faults {
 };
 
 struct memory_workload {
-    /* Of struct step. */
+    /* Of struct memory_step. */
     struct tape steps;
     size_t slot_count;
     ARRAY_OF(struct memory_space) spaces;
@@ -98,12 +98,12 @@ static inline const struct memory_group *workload_group(const struct memory_work
     return &workload->groups.items[workload->spaces.items[space].group];
 }
 
-static inline bool step_allocates(const struct step *step)
+static inline bool step_allocates(const struct memory_step *step)
 {
     return step->action == STEP_ALLOCATE || step->action == STEP_FOUND;
 }
 
-static inline bool step_frees(const struct step *step)
+static inline bool step_frees(const struct memory_step *step)
 {
     return step->action == STEP_FREE || step->action == STEP_LEAK;
 }

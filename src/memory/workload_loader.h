@@ -18,7 +18,7 @@ struct live_allocation {
 };
 
 /* A process from its first event to its end. An exec begins another with the same id. */
-struct traced_process {
+struct loaded_process {
     uint64_t id;
     bool ended;
     uint32_t newest_slot;
@@ -29,7 +29,7 @@ struct traced_process {
 
 struct workload_loader {
     struct memory_workload *workload;
-    ARRAY_OF(struct traced_process) processes;
+    ARRAY_OF(struct loaded_process) processes;
     ARRAY_OF(struct live_allocation) slots;
     uint32_t spare_slot;
     /* The sum of what the drivers last reported. */

@@ -17,7 +17,7 @@ static bool name(struct map *map, struct map_key key, size_t count, const char *
 bool loader_find_process(struct workload_loader *loader, const struct allocation_event *event,
                          size_t *process, struct rtfit_error *error)
 {
-    struct traced_process added = {event->process, .newest_slot = NO_INDEX};
+    struct loaded_process added = {event->process, .newest_slot = NO_INDEX};
     struct map_key key = {event->process};
 
     *process = map_get(&loader->process_by_id, key);
