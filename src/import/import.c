@@ -11,9 +11,7 @@
 #define MAX_IMPORTED_BYTES ((size_t)2 << 30)
 
 static const struct importer *const importers[] = {
-    &perf_stat_importer,
-    &ewarp_csv_importer,
-    NULL,
+    &torch_snapshot_importer, &rmm_log_importer, &perf_stat_importer, &ewarp_csv_importer, NULL,
 };
 
 /* A pipe is not looked into, because what is read from it is gone. */

@@ -18,5 +18,7 @@ struct importer {
 
 extern const struct importer perf_stat_importer;
 extern const struct importer ewarp_csv_importer;
+extern const struct importer rmm_log_importer;
+extern const struct importer torch_snapshot_importer;
 
 #endif

@@ -139,6 +139,14 @@ static bool read_policy(struct allocator_model *model, enum key key, const char 
     return true;
 }
 
+/* A point could be a thousands separator, and 4.000 would be read as 4. */
+static bool read_number(const char *text, uint64_t *number, struct rtfit_error *error)
+{
+    if (strpbrk(text, ".,"))
+        return FAIL(error, "'%s' must be a whole number, with no separators", text);
+    return parse_count(text, number, error);
+}
+
 /* "id, blocks from, blocks to, bytes from, bytes to". */
 static bool read_class(struct allocator_model *model, char *value, struct rtfit_error *error)
 {
@@ -148,7 +156,7 @@ static bool read_class(struct allocator_model *model, char *value, struct rtfit_
     char *word = strtok_r(value, BLANKS, &rest);
 
     for (; word && count < COUNT_OF(numbers); word = strtok_r(NULL, BLANKS, &rest)) {
-        if (!parse_count(word, &numbers[count++], error))
+        if (!read_number(word, &numbers[count++], error))
             return false;
     }
     if (word || count < COUNT_OF(numbers))
@@ -178,11 +186,11 @@ static bool read_value(struct gmai_reader *reader, enum key key, char *value,
     case DRV:
         return true;
     case PSZ:
-        return parse_count(value, &reader->pool_bytes, error);
+        return read_number(value, &reader->pool_bytes, error);
     case GRN:
-        return parse_count(value, &reader->granularity_bytes, error);
+        return read_number(value, &reader->granularity_bytes, error);
     case LGM:
-        return parse_count(value, &reader->model->large_multiple_bytes, error);
+        return read_number(value, &reader->model->large_multiple_bytes, error);
     case SCL:
         return read_class(reader->model, value, error);
     default:

@@ -163,6 +163,7 @@ static void a_damaged_gmai_file_is_refused(void **state)
     assert_refused(GMAI_SIZES "PSZ 4096\n", "m:5: PSZ: it is given twice");
     assert_refused(GMAI_SIZES "SCL 3 1 2\n", "m:5: SCL: expected five numbers");
     assert_refused(GMAI_SIZES "SCL 3 1 2 9 10\n", "must begin at 65281 bytes");
+    assert_refused(GMAI_SIZES "LGM 4.000\n", "with no separators");
     assert_refused(GMAI_SIZES "POL Snug\n", "'Snug' has none of the words");
     assert_refused(GMAI_SIZES "XYZ 1\n", "m:5: 'XYZ 1' begins with none of GMAI's keys");
     assert_refused("PSZ 512\nGRN 256\nSCL 1 1 4 1 1024\n", "its pool has 512");
