@@ -22,4 +22,12 @@ void call_end(const struct call *call);
 /* Whether this thread is between call_begin and call_end for `api`. */
 bool call_in_progress(enum allocation_api api);
 
+/* The size of `count` things. One that overflows, and so was refused, is as large as can be. */
+static inline uint64_t total_bytes(uint64_t count, uint64_t each_bytes)
+{
+    uint64_t bytes;
+
+    return checked_multiply(count, each_bytes, &bytes) ? bytes : UINT64_MAX;
+}
+
 #endif

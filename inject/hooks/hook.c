@@ -25,6 +25,10 @@ void *hook_wrap(struct hook *hook, void *real)
 
     if (!hook || !real || loader_is_ours((uintptr_t)real) || !emit_channel())
         return real;
+    /* A loader that finds its drivers and layers will only pass on calls that are traced already.
+     */
+    if (call_in_progress(hook->api))
+        return real;
     for (size_t i = 0; i < HOOK_TARGETS; i++) {
         void *target = NULL;
 

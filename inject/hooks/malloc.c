@@ -53,13 +53,6 @@ static void report_freed(struct call *call, uintptr_t block)
     emit(&call->record);
 }
 
-static uint64_t total_bytes(size_t count, size_t size)
-{
-    uint64_t bytes;
-
-    return checked_multiply(count, size, &bytes) ? bytes : SIZE_MAX;
-}
-
 EXPORT void *malloc(size_t size)
 {
     struct call call;

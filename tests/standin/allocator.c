@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -36,7 +37,8 @@ static uint64_t round_up(uint64_t value, uint64_t unit)
 
 bool allocator_charge(CUdevice device, int64_t bytes)
 {
-    if ((used_bytes[device] += (uint64_t)bytes) <= settings.total_bytes)
+    if (atomic_fetch_add(&used_bytes[device], (uint64_t)bytes) + (uint64_t)bytes <=
+        settings.total_bytes)
         return true;
     used_bytes[device] -= (uint64_t)bytes;
     return false;

@@ -18,7 +18,7 @@ static bool check_context(struct traced_tree *tree, const struct traced_process 
 {
     if (record->type != TRACE_MADE || record->api != API_CUDA || !record->owner ||
         record->kind == MEMORY_CONTEXT ||
-        ledger_has(&process->ledger, API_CUDA, record->owner | TRACE_CONTEXT_TAG))
+        ledger_has(&process->ledger, API_CUDA, record->owner ^ TRACE_CONTEXT_TAG))
         return true;
     return gaps_add(&tree->gaps, error,
                     "%s used a CUDA context whose creation was not seen, so its cost is missing",
