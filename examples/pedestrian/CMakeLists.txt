@@ -1,0 +1,5 @@
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  rtfit_test_program(pedestrian pedestrian.c)
+  target_link_libraries(pedestrian PRIVATE OpenCL::OpenCL)
+endif()
