@@ -216,6 +216,9 @@ static bool read_line(struct log_reader *log, char *line, struct rtfit_error *er
 static bool read_file(struct file_contents *contents, const struct import_options *options,
                       struct recording *recording, struct rtfit_error *error)
 {
+    static const struct memory_gap remark = {
+        0, "RMM's log does not show its own pools; under a pool resource it reserves at least the "
+           "pool's initial size"};
     struct line_reader lines = {.rest = contents->bytes};
     struct log_reader log = {recording};
 
@@ -229,7 +232,7 @@ static bool read_file(struct file_contents *contents, const struct import_option
     if (log.rows == 0)
         return FAIL(error, "%s has RMM's header but no rows; flush the log before reading it",
                     recording_name(recording));
-    return allocation_file_commit(recording, error);
+    return recording_add_gap(recording, &remark, error) && allocation_file_commit(recording, error);
 }
 
 const struct importer rmm_log_importer = {"an RMM log", true, recognises, read_file};

@@ -65,7 +65,10 @@ static void add_up(struct estimate *estimate, const struct survey *survey)
 
     if (survey->observed_peak_bytes != NOT_RECORDED &&
         (estimate->is_default || !estimate->is_what_if))
-        estimate->shortfall_bytes = excess_u64(survey->observed_peak_bytes, device_bytes);
+        estimate->shortfall_bytes =
+            excess_u64(survey->observed_peak_bytes +
+                           (survey->observed_lacks_context ? peak->context_bytes : 0),
+                       device_bytes);
     estimate->counts_host = estimate->model.shares_dram != ANSWER_NO;
     estimate->counted_bytes =
         max_u64(device_bytes + estimate->shortfall_bytes + host_side_bytes(estimate, survey),
@@ -121,7 +124,7 @@ static bool note_model(struct estimate *estimate, struct rtfit_error *error)
         return false;
     if (estimate->shortfall_bytes > 0 &&
         !caveats_add(caveats, CAVEAT_NOTE, error,
-                     "the driver reported %s more than %s accounts for; the total includes it",
+                     "%s more was really reserved than %s accounts for; the total includes it",
                      format_bytes(estimate->shortfall_bytes).text, model->name))
         return false;
     if (model->shares_dram == ANSWER_UNKNOWN &&

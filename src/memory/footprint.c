@@ -12,15 +12,6 @@
 /* Steps times variants. Advice replays them up to twenty times. */
 #define MAX_STEPS_FOR_ADVICE 2000000
 
-static bool has_api(const struct memory_workload *workload, enum allocation_api api)
-{
-    for (size_t i = 0; i < workload->groups.count; i++) {
-        if (workload->groups.items[i].api == api)
-            return true;
-    }
-    return false;
-}
-
 /* CUDA on Arm is taken for a Jetson. For what has no model of its own, a Jetson is the what-if. */
 static const char *default_model(const struct recording *recording,
                                  const struct memory_workload *workload)
@@ -28,9 +19,11 @@ static const char *default_model(const struct recording *recording,
     const char *architecture = recording_text(recording, "architecture");
     bool on_arm = architecture && strcmp(architecture, "aarch64") == 0;
 
-    if (has_api(workload, API_PYTORCH))
+    if (memory_workload_has_api(workload, API_PYTORCH))
         return "pytorch";
-    if ((has_api(workload, API_CUDA) || has_api(workload, API_RMM)) && !on_arm)
+    if ((memory_workload_has_api(workload, API_CUDA) ||
+         memory_workload_has_api(workload, API_RMM)) &&
+        !on_arm)
         return "cuda-desktop";
     return "tx2";
 }

@@ -148,6 +148,7 @@ static void raise_sums(struct replay_sums *peak, const struct replay_sums *now)
     peak->reserved_bytes = max_u64(peak->reserved_bytes, now->reserved_bytes);
     peak->heap_bytes = max_u64(peak->heap_bytes, now->heap_bytes);
     peak->device_bytes = max_u64(peak->device_bytes, now->device_bytes);
+    peak->context_bytes = max_u64(peak->context_bytes, now->context_bytes);
     peak->measured_bytes = max_u64(peak->measured_bytes, now->measured_bytes);
 }
 
@@ -158,6 +159,8 @@ static void add_to_sums(struct replay *replay, const struct memory_step *step,
     struct replay_peaks *peaks = &replay->peaks;
     enum treatment treatment = replay_treatment(replay, step);
 
+    if (treatment == TREATMENT_MODEL_CONTEXT)
+        now->context_bytes += change.reserved_bytes;
     if (treatment == TREATMENT_MEASURED) {
         now->measured_bytes += change.reserved_bytes;
     } else if (treatment != TREATMENT_HOST) {

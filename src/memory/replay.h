@@ -31,6 +31,8 @@ struct replay_sums {
     /* The parts of reserved_bytes that are malloc's heap, and that are not. */
     uint64_t heap_bytes;
     uint64_t device_bytes;
+    /* The part of it that is the model's contexts. */
+    uint64_t context_bytes;
     uint64_t measured_bytes;
 };
 

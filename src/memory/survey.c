@@ -71,8 +71,7 @@ static bool name_missing_host_parts(const struct run_survey *run, struct rtfit_e
 
     if (memcmp(run->has_part, none, sizeof(none)) == 0)
         return caveats_add(caveats, CAVEAT_MISSING, error,
-                           "%s: host memory was not recorded; 'rtfit record' has it unless the "
-                           "cache model is in use, which --event none avoids",
+                           "%s: host memory was not recorded; 'rtfit record --event none' has it",
                            run->name);
     host_parts(&run->survey->host_peak, parts);
     for (size_t i = 0; i < HOST_PART_COUNT; i++) {
@@ -153,6 +152,7 @@ bool survey_add_workload(struct survey *survey, const struct recording *recordin
     survey->traced_runs++;
     survey->observed_peak_bytes =
         max_recorded(survey->observed_peak_bytes, workload->observed_peak_bytes);
+    survey->observed_lacks_context |= memory_workload_has_api(workload, API_PYTORCH);
     survey->has_unmeasured_contexts |= faults->unmeasured_contexts > 0;
     if (faults->refusals > 0 &&
         !caveats_add(&survey->caveats, CAVEAT_MISSING, error,

@@ -9,6 +9,8 @@
 struct survey {
     uint64_t traced_runs;
     uint64_t observed_peak_bytes;
+    /* It is PyTorch's own figure, which has no context in it, and not a driver's. */
+    bool observed_lacks_context;
     uint64_t host_peak_bytes;
     /* The sample that had that peak. */
     struct host_memory host_peak;

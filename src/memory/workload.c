@@ -265,6 +265,15 @@ bool memory_workload_load(struct recording *recording, uint64_t run_id,
     return ok;
 }
 
+bool memory_workload_has_api(const struct memory_workload *workload, enum allocation_api api)
+{
+    for (size_t i = 0; i < workload->groups.count; i++) {
+        if (workload->groups.items[i].api == api)
+            return true;
+    }
+    return false;
+}
+
 void memory_workload_release(struct memory_workload *workload)
 {
     tape_release(&workload->steps);

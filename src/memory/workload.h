@@ -92,6 +92,8 @@ bool memory_workload_load(struct recording *recording, uint64_t run_id,
                           struct memory_workload *workload, struct rtfit_error *error);
 void memory_workload_release(struct memory_workload *workload);
 
+bool memory_workload_has_api(const struct memory_workload *workload, enum allocation_api api);
+
 static inline const struct memory_group *workload_group(const struct memory_workload *workload,
                                                         size_t space)
 {

@@ -9,6 +9,7 @@
 #include "report/table.h"
 
 #define FRAMES_SHOWN 3
+#define LONG_FRAME_BYTES 70
 
 static void add_size(struct table *table, uint64_t bytes)
 {
@@ -124,6 +125,24 @@ static bool print_classes(const struct footprint *footprint, FILE *out, struct r
     return table_print(&table, out, error);
 }
 
+/* The first line of `stack`. A long one loses its C++ parameters; the JSON has them. */
+static void add_frame(struct table *table, const char *lead, const char *stack)
+{
+    size_t length = strcspn(stack, "\n");
+    size_t name_length = strcspn(stack, "(");
+    size_t end = name_length;
+
+    if (length <= LONG_FRAME_BYTES || name_length == 0 || name_length >= length ||
+        stack[name_length - 1] == ' ') {
+        table_cell(table, "%s%.*s", lead, (int)length, stack);
+        return;
+    }
+    for (size_t depth = 1; depth > 0 && ++end < length;)
+        depth = depth + (stack[end] == '(') - (stack[end] == ')');
+    table_cell(table, "%s%.*s(...%.*s", lead, (int)name_length, stack, (int)(length - end),
+               stack + end);
+}
+
 /* Ends a row with the stack's first frame, and gives each of its next callers a row. */
 static void add_stack(struct table *table, const char *stack)
 {
@@ -136,7 +155,7 @@ static void add_stack(struct table *table, const char *stack)
 
         for (size_t i = 1; frame > 0 && i < columns; i++)
             table_cell(table, "%s", "");
-        table_cell(table, "%s%.*s", frame ? "  from " : "", (int)length, stack);
+        add_frame(table, frame ? "  from " : "", stack);
         stack += length + (stack[length] == '\n');
     }
 }
@@ -212,8 +231,8 @@ static void add_change(struct table *table, const struct advice *advice, uint64_
         table_cell(table, "Merge %s buffers of up to %s into %s, aligned to %s", buffers.text,
                    format_bytes(advice->from_bytes).text, into, format_bytes(alignment_bytes).text);
     else
-        table_cell(table, "Place all %s buffers in %s; --arena-header writes the offsets",
-                   buffers.text, into);
+        table_cell(table, "Place %s buffers in %s; --arena-header writes the offsets", buffers.text,
+                   into);
 }
 
 static bool print_advice(const struct footprint *footprint, FILE *out, struct rtfit_error *error)
@@ -234,7 +253,7 @@ static bool print_advice(const struct footprint *footprint, FILE *out, struct rt
         add_change(&table, advice, footprint->request.alignment_bytes);
         if (advice->stack) {
             table_headings(&table, "|");
-            table_cell(&table, "  at %.*s", (int)strcspn(advice->stack, "\n"), advice->stack);
+            add_frame(&table, "  at ", advice->stack);
         }
     }
     return table_print(&table, out, error);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "report/paragraph.h"
 #include "report/printable.h"
 #include "report/table.h"
 
@@ -51,9 +52,9 @@ static void print_title(const struct footprint *footprint, FILE *out)
         fprintf(out, " and %zu more", request->recording_count - 1);
     if (runs > 1)
         fprintf(out, " (%" PRIu64 " runs)", runs);
-    fputs(" under the allocator model ", out);
+    fputs("\nAllocator model: ", out);
     print_printable(footprint->estimates[0].model.name, out);
-    fputs(request->model_count ? "\n" : " (the default; see --allocator)\n", out);
+    fputs(request->model_count ? "\n\n" : " (the default; see --allocator)\n\n", out);
 }
 
 static void add_figure(struct table *table, const char *name, uint64_t bytes, const char *remark)
@@ -132,9 +133,7 @@ static void print_item(const char **heading, const char *text, FILE *out)
     if (*heading)
         fprintf(out, "\n%s\n", *heading);
     *heading = NULL;
-    fputs("  - ", out);
-    print_printable(text, out);
-    fputc('\n', out);
+    print_paragraph("  - ", text, out);
 }
 
 static void print_list(const struct caveats *caveats, enum caveat_kind kind, const char **heading,

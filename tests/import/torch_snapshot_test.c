@@ -47,6 +47,8 @@ static void the_peak_comes_from_the_rules_and_not_from_the_segments(void **state
     assert_int_equal(json_u64_at(result, "peak_reserved_bytes"), 20 * MIB);
     assert_int_equal(json_u64_at(result, "observed_peak_reserved_bytes"), 64 * MIB);
     assert_int_equal(json_u64_at(result, "peak_total_bytes"), 64 * MIB);
+    result = expect_json(0, "rtfit footprint s --context 100MiB --json");
+    assert_int_equal(json_u64_at(result, "peak_total_bytes"), 164 * MIB);
 }
 
 static void replay_starts_from_the_holes_that_were_there(void **state)

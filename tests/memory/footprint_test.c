@@ -156,6 +156,16 @@ static void sites_are_ranked_by_what_they_hold_at_the_peak(void **state)
     assert_int_equal(json_array_size(json_at(footprint("--sites 1"), "at_peak.sites")), 1);
 }
 
+static void a_long_frame_is_printed_without_its_parameters(void **state)
+{
+    (void)state;
+    begin_recording("r");
+    called_from("make(std::function<void (int)>, std::vector<int, std::allocator<int> >) a.cc:3");
+    allocated(1);
+    end_recording();
+    assert_contains(expect_status(0, "rtfit footprint r").out, "make(...) a.cc:3\n");
+}
+
 static void allocations_after_start_up_are_warned_of(void **state)
 {
     (void)state;
@@ -306,6 +316,7 @@ int main(void)
         cmocka_unit_test(what_a_process_held_goes_with_it_as_a_leak),
         cmocka_unit_test(a_trim_gives_back_the_empty_pools_of_every_stream),
         cmocka_unit_test(sites_are_ranked_by_what_they_hold_at_the_peak),
+        cmocka_unit_test(a_long_frame_is_printed_without_its_parameters),
         cmocka_unit_test(allocations_after_start_up_are_warned_of),
         cmocka_unit_test(the_state_after_each_call_is_printed_on_request),
         cmocka_unit_test(the_largest_of_all_runs_and_files_counts),
