@@ -1,0 +1,1 @@
+rtfit_benchmark(replay replay.c)
