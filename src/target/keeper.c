@@ -56,7 +56,7 @@ static _Noreturn void become_program(const struct launch *launch, struct keeper_
     set_streams(&launch->invocation);
     interrupts_restore();
     sigprocmask(SIG_SETMASK, mask, NULL);
-    if (TEMP_FAILURE_RETRY(read(gate_fd, &go, 1)) != 1)
+    if (send(gate_fd, "", 1, MSG_NOSIGNAL) != 1 || TEMP_FAILURE_RETRY(read(gate_fd, &go, 1)) != 1)
         _exit(STATUS_NEVER_STARTED);
     if (launch->function) {
         launch->function(launch->context);

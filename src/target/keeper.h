@@ -38,7 +38,7 @@ struct keeper_report {
     bool regulated;
 };
 
-/* The program waits for a byte on `gate_fd`, and gives up at its end. */
+/* The program sends a byte on `gate_fd` when it is ready, and waits for one before its exec. */
 _Noreturn void keeper_main(const struct launch *launch, struct keeper_report *report, int news_fd,
                            int gate_fd);
 

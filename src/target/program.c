@@ -70,6 +70,15 @@ static void warn_of_unread_input(void)
     warned = true;
 }
 
+/* Until it is there, it is still doing rtfit's work, which must not be counted. */
+static bool wait_until_at_gate(const struct program *program, struct rtfit_error *error)
+{
+    char ready;
+
+    return TEMP_FAILURE_RETRY(read(program->gate_fd, &ready, 1)) == 1 ||
+           FAIL(error, "%s was killed before it could start", program->name);
+}
+
 bool program_prepare(const struct launch *launch, struct program *program,
                      struct rtfit_error *error)
 {
@@ -86,7 +95,7 @@ bool program_prepare(const struct launch *launch, struct program *program,
     if (launch->invocation.repeated && program->input_offset < 0)
         warn_of_unread_input();
     return start_keeper(launch, program, error) && read_news(program, error) &&
-           program_check_started(program, error);
+           program_check_started(program, error) && wait_until_at_gate(program, error);
 }
 
 bool program_release(struct program *program, struct rtfit_error *error)
