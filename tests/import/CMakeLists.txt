@@ -1,3 +1,5 @@
 rtfit_test(pickle pickle_test.c)
 rtfit_test(rmm_log rmm_log_test.c)
 rtfit_test(torch_snapshot torch_snapshot_test.c)
+rtfit_test(perf_stat perf_stat_test.c)
+rtfit_test(ewarp_csv ewarp_csv_test.c)

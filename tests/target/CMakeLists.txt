@@ -6,6 +6,9 @@ rtfit_test_program(unprivileged programs/unprivileged.c)
 rtfit_test(events events_test.c)
 rtfit_test(ledger ledger_test.c)
 rtfit_test(multiplexing multiplexing_test.c)
+# It runs the recorder itself, which looks for lib/rtfit in the folder above.
+set_target_properties(target.multiplexing PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 foreach(name cache_model doctor record record_faults regulator verify)
   rtfit_test(${name} ${name}_test.c privilege.c)
   add_dependencies(target.${name} workload workload-static unprivileged)

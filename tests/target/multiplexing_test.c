@@ -4,7 +4,8 @@
 #include "target/recorder.h"
 #include "target/regulator/regulator.h"
 
-static bool read_half_of_the_time(struct meter *meter, struct reading *reading, struct rtfit_error *error)
+static bool read_half_of_the_time(struct meter *meter, struct reading *reading,
+                                  struct rtfit_error *error)
 {
     (void)meter;
     (void)error;
@@ -19,7 +20,8 @@ static bool have_no_alarm(struct meter *meter, enum channel channel, struct rtfi
     return FAIL(error, "the stand-in has no alarm");
 }
 
-static const struct counter_kind kind = {.read = read_half_of_the_time, .open_alarm = have_no_alarm};
+static const struct counter_kind kind = {.read = read_half_of_the_time,
+                                         .open_alarm = have_no_alarm};
 static struct counter counter = {&kind, {EVIDENCE_MEASURED, false, "shared", "", 64}};
 static struct placement placement;
 
@@ -34,7 +36,8 @@ static struct invocation run_true(void)
 
 static void its_counts_are_scaled_up_and_the_run_is_flagged(void **state)
 {
-    struct record_plan plan = {run_true(), &counter, &placement, .runs = 1, .interval_ns = NS_PER_MS};
+    struct record_plan plan = {run_true(), &counter, &placement, .runs = 1,
+                               .interval_ns = NS_PER_MS};
     struct recording *recording;
     struct rtfit_error error;
 
@@ -49,7 +52,8 @@ static void its_counts_are_scaled_up_and_the_run_is_flagged(void **state)
 static void a_budget_on_it_is_reported_as_not_in_force(void **state)
 {
     struct invocation invocation = run_true();
-    struct regulator_setup setup = {&counter, &placement, {NS_PER_MS, {1000, UNLIMITED_EVENTS}}, METHOD_SIGNALS};
+    struct regulator_setup setup = {
+        &counter, &placement, {NS_PER_MS, {1000, UNLIMITED_EVENTS}}, METHOD_SIGNALS};
     struct regulated_run run;
     struct rtfit_error error;
     struct launch launch;

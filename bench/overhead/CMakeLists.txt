@@ -1,0 +1,1 @@
+rtfit_test_program(lost-time lost_time.c)

@@ -1,0 +1,1 @@
+rtfit_benchmark(make-recording make_recording.c)

@@ -1,0 +1,1 @@
+rtfit_test(samples samples_test.c)
