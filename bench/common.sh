@@ -17,9 +17,9 @@ median() {
     sort -g | awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
 }
 
-# seconds COMMAND...: its wall time, with its output discarded.
+# seconds COMMAND...: its wall time, with its output discarded. A failure ends the benchmark.
 seconds() {
     local start=$EPOCHREALTIME
-    "$@" >/dev/null 2>&1
+    "$@" >/dev/null 2>errors || { cat errors >&2 && kill $$; }
     awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }'
 }

@@ -14,7 +14,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURC
 list(FILTER core_sources EXCLUDE REGEX "^cli/")
 add_library(rtfit_core STATIC ${core_sources} shipped_files.c)
 target_include_directories(rtfit_core PUBLIC .)
-target_link_libraries(rtfit_core PUBLIC PkgConfig::LIBRARIES Threads::Threads pfm m ${CMAKE_DL_LIBS})
+target_link_libraries(rtfit_core PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(rtfit_core PUBLIC ${DEMANGLER})
 if(RTFIT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)

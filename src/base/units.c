@@ -104,7 +104,8 @@ static bool parse_quantity(const char *text, const struct quantity *quantity, ui
         *value = scale_u64(number.digits, unit->factor, number.scale);
         if (*value > INT64_MAX)
             return FAIL(error, "'%s' is too large", text);
-        if (unit->factor == 1 && number.digits % number.scale != 0)
+        /* "1.000" is a thousand in much of the world. */
+        if (unit->factor == 1 && (number.digits % number.scale != 0 || number.scale == 1000))
             return FAIL(error, "'%s' is not a whole number", text);
         return true;
     }

@@ -36,8 +36,7 @@ static bool read_cell(const char *cell, uint64_t *value)
     struct rtfit_error ignored;
     bool negative = *cell == '-';
 
-    /* parse_count would take 1.000 for 1. */
-    if (strpbrk(cell, ".,") || !parse_count(cell + negative, value, &ignored))
+    if (!parse_count(cell + negative, value, &ignored))
         return false;
     if (negative && (*value == 0 || *value > UINT64_C(1) << 31))
         return false;

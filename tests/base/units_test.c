@@ -54,6 +54,7 @@ static void unclear_quantities_are_refused_with_the_cause(void **state)
         {parse_bandwidth, "200Mb/s", "'Mb/s' is not a unit"},
         {parse_bandwidth, "200MiB", "'MiB' is not a unit"},
         {parse_duration, "", "is not a time"},
+        {parse_count, "1.000", "not a whole number"},
         {parse_events, "1.5ev", "not a whole number"},
     };
     struct rtfit_error error;

@@ -11,7 +11,7 @@ struct vendor_event {
     uint64_t config1;
 };
 
-/* False where this CPU has no event of that name. */
+/* False where this CPU has no event of that name, or libpfm is not installed. */
 bool vendor_event_find(const char *name, struct vendor_event *event);
 
 #endif
