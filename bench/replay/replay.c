@@ -43,13 +43,16 @@ static bool add_events(struct bench *bench)
                                      .api = API_CUDA,
                                      .kind = MEMORY_PINNED,
                                      .observed_reserved_bytes = NOT_RECORDED};
+    uint64_t live = bench->live;
     uint64_t seed = 1;
 
+    if (live == 0 || live > EVENTS)
+        return FAIL(&bench->error, "from 1 to %d buffers can be live", EVENTS);
     for (uint64_t i = 0; i < EVENTS; i++) {
-        bool frees = i >= bench->live && (i - bench->live) % 2 == 0;
+        bool frees = i >= live && (i - live) % 2 == 0;
 
-        if (i < bench->live || frees)
-            event.address = (frees ? random_between(&seed, 1, bench->live) : i + 1) << 20;
+        if (i < live || frees)
+            event.address = (1 + (frees ? random_next(&seed) % live : i)) << 20;
         event.time_ns += NS_PER_US;
         event.action = frees ? ALLOCATION_FREED : ALLOCATION_MADE;
         event.bytes = frees ? 0 : random_size(&seed);
@@ -136,8 +139,6 @@ static bool measure(struct bench *bench, const char *live)
 {
     if (!parse_count(live, &bench->live, &bench->error))
         return false;
-    if (bench->live == 0 || bench->live > EVENTS)
-        return FAIL(&bench->error, "from 1 to %d buffers can be live", EVENTS);
     printf("%10s", format_count(bench->live).text);
     bool ok = model_load("tx2", &bench->model, &bench->error) && write_recording(bench) &&
               print_command(bench) && print_median_rate(bench, read_only) &&
