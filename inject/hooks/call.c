@@ -1,6 +1,11 @@
 #include "inject/hooks/call.h"
 
+#include "base/clock.h"
 #include "inject/hooks/stack.h"
+
+/* Generous times for a driver to fill a buffer's pages, and to give them back. */
+#define FILLING_NS NS_PER_S
+#define RELEASING_NS (50 * NS_PER_MS)
 
 /* A bit for each API. */
 static THREAD_LOCAL unsigned in_progress;
@@ -25,11 +30,33 @@ void call_begin(struct call *call, enum allocation_api api)
 
     call->record = (struct trace_record){.api = (uint8_t)api, .observed_bytes = NOT_RECORDED};
     call->traced = channel != NULL;
+    call->takes_pages = false;
     if (!channel)
         return;
     in_progress |= 1U << api;
     note_reached(api);
     call->record.began = channel->head;
+}
+
+static void unsettle(uint64_t duration_ns)
+{
+    struct channel *channel = emit_channel();
+
+    if (channel)
+        channel->unsettled_until_ns = clock_now_ns() + duration_ns;
+}
+
+void call_expect_pages(struct call *call, uint64_t bytes)
+{
+    call->takes_pages = call->traced && bytes >= LARGE_BUFFER_BYTES;
+    if (call->takes_pages)
+        unsettle(FILLING_NS);
+}
+
+void call_expect_release(uint64_t bytes)
+{
+    if (bytes >= LARGE_BUFFER_BYTES)
+        unsettle(RELEASING_NS);
 }
 
 void call_report(struct call *call, enum trace_type type, uint64_t address)
@@ -47,6 +74,9 @@ void call_report(struct call *call, enum trace_type type, uint64_t address)
 
 void call_end(const struct call *call)
 {
-    if (call->traced)
-        in_progress &= ~(1U << call->record.api);
+    if (!call->traced)
+        return;
+    in_progress &= ~(1U << call->record.api);
+    if (call->takes_pages)
+        unsettle(0);
 }

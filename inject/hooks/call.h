@@ -4,6 +4,9 @@
 
 #include "inject/hooks/emit.h"
 
+/* The size from which a buffer's pages are worth some trouble to keep out of host memory. */
+#define LARGE_BUFFER_BYTES (1 << 20)
+
 struct call {
     /* The hook fills in what it knows. */
     struct trace_record record;
@@ -12,12 +15,18 @@ struct call {
      * passing the program's call on.
      */
     bool traced;
+    bool takes_pages;
 };
 
 void call_begin(struct call *call, enum allocation_api api);
+/* Says, before the real function runs, that it may fill this much of the process's memory. */
+void call_expect_pages(struct call *call, uint64_t bytes);
 /* Writes the record as an event of `type`, with the program's stack, if the call is traced. */
 void call_report(struct call *call, enum trace_type type, uint64_t address);
 void call_end(const struct call *call);
+
+/* Says that the pages of a buffer which has been reported freed are about to go. */
+void call_expect_release(uint64_t bytes);
 
 /* Whether this thread is between call_begin and call_end for `api`. */
 bool call_in_progress(enum allocation_api api);

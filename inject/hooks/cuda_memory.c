@@ -2,9 +2,6 @@
 #include "inject/hooks/cuda_call.h"
 #include "inject/hooks/cuda_gauge.h"
 
-/* Pinning this much takes far longer than reading the resident size twice. */
-#define LARGE_PINNED_BYTES (1 << 20)
-
 static CUresult trace_alloc(__typeof__(cuMemAlloc_v2) *real, CUdeviceptr *address, size_t bytes)
 {
     struct call call;
@@ -60,7 +57,8 @@ INTERCEPT_CUDA(cuMemFree_v2, trace_free, (CUdeviceptr address), (address));
 static uint64_t begin_pinned(struct call *call, size_t bytes)
 {
     call_begin(call, API_CUDA);
-    return call->traced && bytes >= LARGE_PINNED_BYTES ? own_resident_bytes() : NOT_RECORDED;
+    call_expect_pages(call, bytes);
+    return call->takes_pages ? own_resident_bytes() : NOT_RECORDED;
 }
 
 /* Some drivers' pinned pages are part of the process's resident size, and some are not. */

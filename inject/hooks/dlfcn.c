@@ -44,14 +44,19 @@ static void *dlsym_and_wrap(void *handle, const char *name)
     void *found = loader_dlsym()(handle, name);
 
     if (loader_is_ours((uintptr_t)found))
-        return import_resolve(&hook->linked) ? found : loader_dlsym()(RTLD_NEXT, name);
+        return import_resolve(&hook->linked) ? found : loader_after_hooks(name);
     /* What comes before the hooks is the program's own, and may be a variable of that name. */
     return handle == RTLD_DEFAULT ? found : hook_wrap(hook, found);
 }
 
 __attribute__((used)) static dlsym_function *choose_dlsym(void *handle, const char *name)
 {
-    return handle != RTLD_NEXT && hook_find(name) ? dlsym_and_wrap : loader_dlsym();
+    struct hook *hook = hook_find(name);
+
+    /* RTLD_NEXT may lead to an export of ours too, which is right unless nothing is behind it. */
+    if (!hook || (handle == RTLD_NEXT && import_resolve(&hook->linked)))
+        return loader_dlsym();
+    return dlsym_and_wrap;
 }
 
 __attribute__((used)) static __typeof__(dlopen) *choose_dlopen(const char *path, int flags)

@@ -43,12 +43,20 @@ dlsym_function *loader_dlsym(void)
     return real;
 }
 
+void *loader_after_hooks(const char *name)
+{
+    /* dlsym goes by its return address, so this must not become a jump. */
+    void *volatile function = loader_dlsym()(RTLD_NEXT, name);
+
+    return function;
+}
+
 void *loader_next(void *_Atomic *remembered, const char *name)
 {
     void *function = *remembered;
 
     if (!function) {
-        function = loader_dlsym()(RTLD_NEXT, name);
+        function = loader_after_hooks(name);
         *remembered = function;
     }
     return function;
@@ -86,7 +94,7 @@ static void *find_in_object(const char *path, const char *name)
  */
 static void *find_anywhere(const char *name)
 {
-    void *function = loader_dlsym()(RTLD_NEXT, name);
+    void *function = loader_after_hooks(name);
 
     for (size_t index = 0; !function; index++) {
         struct nth_object nth = {.to_skip = index};

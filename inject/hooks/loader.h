@@ -35,6 +35,8 @@ void *loader_next(void *_Atomic *remembered, const char *name);
 /* The dynamic linker's own dlsym. */
 typedef void *dlsym_function(void *handle, const char *name);
 dlsym_function *loader_dlsym(void);
+/* What the program would have found in the global scope, were the hooks not in it. */
+void *loader_after_hooks(const char *name);
 
 /* Never 0. It changes when addresses may have changed their meaning: after dlclose and fork. */
 uint64_t loader_generation(void);

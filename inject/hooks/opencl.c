@@ -33,9 +33,9 @@ static void begin(struct creation *creation, cl_context context, cl_ulong flags,
 }
 
 /* It runs before the handle can be given out again, in whichever thread let go last. */
-static void on_destroyed(cl_mem memory, void *unused)
+static void on_destroyed(cl_mem memory, void *heap_bytes)
 {
-    (void)unused;
+    call_expect_release((uintptr_t)heap_bytes);
     emit(&(struct trace_record){.type = TRACE_FREED,
                                 .api = API_OPENCL,
                                 .address = (uintptr_t)memory,
@@ -48,11 +48,14 @@ static void report_made(struct creation *creation, cl_mem memory)
 {
     static _Atomic bool said;
     __typeof__(clSetMemObjectDestructorCallback) *watch = IMPORT(clSetMemObjectDestructorCallback);
+    struct trace_record *record = &creation->call.record;
 
-    opencl_describe_device(creation->context, &creation->call.record);
+    opencl_describe_device(creation->context, record);
+    uintptr_t heap_bytes = record->flags & TRACE_IN_HEAP ? record->bytes : 0;
+
     call_report(&creation->call, TRACE_MADE, (uintptr_t)memory);
     backing_report(&creation->call);
-    if (!watch || watch(memory, on_destroyed, NULL) != CL_SUCCESS)
+    if (!watch || watch(memory, on_destroyed, (void *)heap_bytes) != CL_SUCCESS)
         emit_gap(&said, "has an OpenCL driver that does not say when a buffer is freed, so its "
                         "buffers count as never freed");
 }
@@ -107,6 +110,7 @@ static cl_mem trace_buffer(__typeof__(clCreateBuffer) *real, cl_context context,
     struct creation creation;
 
     begin(&creation, context, flags, MEMORY_DEVICE, status);
+    call_expect_pages(&creation.call, flags & CL_MEM_COPY_HOST_PTR ? bytes : 0);
     return finish(&creation, real(context, flags, bytes, host, creation.status), bytes);
 }
 INTERCEPT_CREATE(clCreateBuffer, trace_buffer,
@@ -120,6 +124,7 @@ static cl_mem trace_buffer_with(__typeof__(clCreateBufferWithProperties) *real, 
     struct creation creation;
 
     begin(&creation, context, flags, MEMORY_DEVICE, status);
+    call_expect_pages(&creation.call, flags & CL_MEM_COPY_HOST_PTR ? bytes : 0);
     return finish(&creation, real(context, properties, flags, bytes, host, creation.status), bytes);
 }
 INTERCEPT_CREATE(clCreateBufferWithProperties, trace_buffer_with,

@@ -145,6 +145,10 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device)
     return result == CUDA_SUCCESS ? cuCtxPushCurrent_v2(*context) : result;
 }
 
+/* Stands for the driver's private ways to make a context, which the hooks cannot know. */
+__attribute__((visibility("default"),
+               alias("cuCtxCreate_v2"))) __typeof__(cuCtxCreate_v2) standin_create_context;
+
 CUresult cuCtxCreate_v3(CUcontext *context, CUexecAffinityParam *affinities, int count,
                         unsigned flags, CUdevice device)
 {

@@ -1,58 +1,11 @@
 #include "trace/traced.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "base/clock.h"
-#include "base/file.h"
-
-#define OUTPUT_PATH "traced-output"
 
 static struct trace current;
-
-static _Noreturn void become_program(const struct tracer *tracer, int gate, const char *command)
-{
-    int output = open(OUTPUT_PATH, O_WRONLY | O_CREAT | O_TRUNC, 0644);
-    char go;
-
-    for (char *const *variable = tracer_environment(tracer); *variable; variable++)
-        putenv(*variable);
-    if (dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
-        read(gate, &go, 1) == 1)
-        execl("/bin/sh", "sh", "-c", command, NULL);
-    _exit(127);
-}
-
-/* The test is the keeper. */
-static int run_tree(struct tracer *tracer, const char *command)
-{
-    struct rtfit_error error;
-    int program_status = 0;
-    int gate[2];
-    int status;
-
-    assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
-    assert_int_equal(pipe2(gate, O_CLOEXEC), 0);
-    pid_t program = fork();
-
-    if (program == 0)
-        become_program(tracer, gate[0], command);
-    assert_ok(tracer_start(tracer, getpid(), clock_now_ns(), &error), error);
-    assert_int_equal(write(gate[1], "", 1), 1);
-    close(gate[0]);
-    close(gate[1]);
-    for (pid_t ended = wait(&status); ended > 0; ended = wait(&status)) {
-        if (ended == program)
-            program_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    }
-    return program_status;
-}
 
 static bool keep_event(const struct allocation_event *event, void *context,
                        struct rtfit_error *error)
@@ -99,7 +52,6 @@ const struct trace *trace_of_recording(struct recording *recording)
 
     recording_close(current.recording);
     free(current.events.items);
-    free(current.output);
     current = (struct trace){.recording = recording};
     assert_ok(recording_each_allocation(recording, 1, keep_event, NULL, &error), error);
     assert_ok(recording_each_host_memory(recording, 1, keep_host_row, NULL, &error), error);
@@ -107,41 +59,54 @@ const struct trace *trace_of_recording(struct recording *recording)
     return &current;
 }
 
-const struct trace *trace_command(struct trace_options options, const char *command)
+static const struct trace *record(const char *options, const char *format, va_list arguments)
 {
-    struct file_contents output;
     struct recording *recording;
     struct rtfit_error error;
-    struct tracer *tracer;
+    char command[2048];
 
-    assert_ok(tracer_open(&options, &tracer, &error), error);
-    int status = run_tree(tracer, command);
+    vsnprintf(command, sizeof(command), format, arguments);
+    struct outcome outcome = run_command(
+        "rm -f traced.rtfit; LD_LIBRARY_PATH=\"$PROGRAMS/standin\" rtfit record --event "
+        "none --warmup 0 --show-output -o traced.rtfit %s -- %s",
+        options, command);
 
-    assert_ok(recording_create(NULL, "trace", &recording, &error), error);
-    assert_ok(recording_begin_run(recording, &error), error);
-    assert_ok(tracer_finish(tracer, recording, &error), error);
-    assert_ok(recording_commit_run(recording, &(struct run_info){0}, &error), error);
-    tracer_close(tracer);
+    if (!recording_open("traced.rtfit", &recording, &error))
+        test_fail("%s left no recording:\n%s%s", command, outcome.out, outcome.err);
     trace_of_recording(recording);
-    assert_ok(file_read(OUTPUT_PATH, MIB, &output, &error), error);
-    current.output = output.bytes;
-    current.status = status;
+    current.outcome = outcome;
+    return &current;
+}
+
+const struct trace *trace_with(const char *options, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    record(options, format, arguments);
+    va_end(arguments);
     return &current;
 }
 
 const struct trace *trace_cleanly(const char *format, ...)
 {
-    char command[1024];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(command, sizeof(command), format, arguments);
+    record("", format, arguments);
     va_end(arguments);
-    const struct trace *trace = trace_command((struct trace_options){0}, command);
+    if (current.outcome.status != 0 || current.gaps[0])
+        test_fail("status %d:\n%s%s", current.outcome.status, current.outcome.err, current.gaps);
+    return &current;
+}
 
-    if (trace->status != 0 || trace->gaps[0])
-        test_fail("%s exited with %d:\n%s%s", command, trace->status, trace->output, trace->gaps);
-    return trace;
+size_t trace_count(const struct trace *trace, enum allocation_action action, uint64_t bytes)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < trace->events.count; i++)
+        count += trace->events.items[i].action == action && trace->events.items[i].bytes == bytes;
+    return count;
 }
 
 const char *trace_summary(const struct trace *trace, enum allocation_api api)

@@ -1,20 +1,18 @@
-/* Runs a shell command under the tracer, and reads back what was recorded. */
+/* Records a command, with the stand-in CUDA driver on its path, and reads back what was recorded.
+ */
 #ifndef TRACE_TRACED_H
 #define TRACE_TRACED_H
 
 #include "base/array.h"
 #include "recording/memory.h"
 #include "support/test.h"
-#include "target/trace/tracer.h"
 
 #define MIB (UINT64_C(1) << 20)
 
 /* Lives until the next command is traced. */
 struct trace {
-    /* The exit status, or 128 plus the signal. */
-    int status;
-    /* Standard output and standard error. */
-    char *output;
+    /* Of `rtfit record`, with the program's own output in it. */
+    struct outcome outcome;
     struct recording *recording;
     ARRAY_OF(struct allocation_event) events;
     /* The row of host memory with the highest total, and the highest of each column. */
@@ -26,7 +24,8 @@ struct trace {
     uint64_t lost_events;
 };
 
-const struct trace *trace_command(struct trace_options options, const char *command);
+/* `options` are those of `rtfit record`. */
+const struct trace *trace_with(const char *options, const char *format, ...) PRINTF_LIKE(2);
 /* With the default options. The command must succeed and leave no gap. */
 const struct trace *trace_cleanly(const char *format, ...) PRINTF_LIKE(1);
 
@@ -35,6 +34,7 @@ const struct trace *trace_of_recording(struct recording *recording);
 
 /* The events of one API, a line each: "made device 4096", "freed pinned 100", "trimmed ...". */
 const char *trace_summary(const struct trace *trace, enum allocation_api api);
+size_t trace_count(const struct trace *trace, enum allocation_action action, uint64_t bytes);
 /* The first allocation of this size. The test fails where there is none. */
 const struct allocation_event *trace_made(const struct trace *trace, uint64_t bytes);
 /* The event's stack. It lives until the next call. */

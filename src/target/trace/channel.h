@@ -145,6 +145,11 @@ struct channel {
     _Atomic uint64_t dropped;
     /* 1 + the `tail` at which a writer last gave up. Nobody waits for that tail again. */
     _Atomic uint64_t stalled_at;
+    /*
+     * Until this time a process may hold pages of a large buffer that is not yet, or no longer,
+     * among the events. A sample would count them as host memory too.
+     */
+    _Atomic uint64_t unsettled_until_ns;
     /* The first ticket that the reader has not finished with. */
     _Atomic uint64_t tail;
     /* The next ticket. */

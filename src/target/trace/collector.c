@@ -15,6 +15,7 @@
 #define CENSUS_INTERVAL_NS (250 * NS_PER_MS)
 #define NOTABLE_CHANGE_BYTES (1 << 20)
 #define VOID_CENSUS_LIMIT 3
+#define LONGEST_WAIT_NS NS_PER_S
 
 static uint64_t thread_time_ns(void)
 {
@@ -26,8 +27,11 @@ static uint64_t thread_time_ns(void)
 
 static void hear(struct collector *collector, const struct trace_record *record)
 {
-    if (record->type == TRACE_API_REACHED && record->api != API_MALLOC)
+    if (record->type == TRACE_API_REACHED && record->api <= API_VULKAN)
         collector->uses_gpu = true;
+    if ((record->type == TRACE_FREED || record->type == TRACE_OWNER_ENDED) &&
+        record->api <= API_VULKAN)
+        collector->freed_ns = max_u64(collector->freed_ns, record->time_ns);
     if (record->type < TRACE_STARTED || record->type > TRACE_EXEC_FAILED)
         return;
     collector->tree_changes++;
@@ -46,7 +50,7 @@ static void drain(struct collector *collector, bool writers_gone)
         for (size_t i = 0; i < count; i++)
             hear(collector, &records[i]);
         spool_add_records(&collector->spool, records, count);
-        if (count < COUNT_OF(records))
+        if (count + MESSAGE_RECORD_LIMIT <= COUNT_OF(records))
             return;
         taken += count;
     }
@@ -61,7 +65,15 @@ static void add(struct collector *collector, enum trace_type type, pid_t pid, ui
     spool_add(&collector->spool, record, payload, bytes);
 }
 
-/* Sets *resident_bytes to the sum of the processes' resident sizes. */
+/* Whether what was read from `time_ns` on is better dropped. The high-water marks make up for it.
+ */
+static bool is_unsettled(const struct collector *collector, uint64_t time_ns)
+{
+    return max_u64(collector->ring.channel->unsettled_until_ns, collector->freed_ns) >= time_ns &&
+           time_ns - collector->glance_ns < LONGEST_WAIT_NS;
+}
+
+/* Sets *resident_bytes to the sum of the processes' resident sizes, unless they were dropped. */
 static bool glance(struct collector *collector, uint64_t *resident_bytes)
 {
     const struct watch_list *list = &collector->watched;
@@ -73,6 +85,9 @@ static bool glance(struct collector *collector, uint64_t *resident_bytes)
     drain(collector, false);
     for (size_t i = 0; i < list->gone.count; i++)
         add(collector, TRACE_HOST_GONE, list->gone.items[i], clock_now_ns(), NULL, 0);
+    if (is_unsettled(collector, time_ns))
+        return true;
+    collector->glance_ns = time_ns;
     for (size_t i = 0; i < list->processes.count; i++) {
         const struct watched *watched = &list->processes.items[i];
 
@@ -126,7 +141,8 @@ static bool take_census(struct collector *collector, uint64_t changes)
             return false;
     }
     drain(collector, false);
-    if (collector->tree_changes != changes && ++collector->void_censuses <= VOID_CENSUS_LIMIT)
+    if ((collector->tree_changes != changes || is_unsettled(collector, time_ns)) &&
+        ++collector->void_censuses <= VOID_CENSUS_LIMIT)
         return true;
     for (size_t i = 0; i < census->processes.count; i++)
         add_counted(collector, &census->processes.items[i], time_ns);
@@ -135,6 +151,7 @@ static bool take_census(struct collector *collector, uint64_t changes)
     add(collector, TRACE_HOST_TREE, 0, time_ns, &common, sizeof(common));
     collector->void_censuses = 0;
     collector->census_changes = changes;
+    collector->census_ns = time_ns;
     return true;
 }
 
@@ -174,8 +191,8 @@ static bool sample(struct collector *collector)
 
     collector->paid_until_ns = max_u64(collector->paid_until_ns, saved_from_ns) +
                                (thread_time_ns() - glanced_ns) * time_per_cost;
-    collector->census_ns = now_ns;
-    collector->census_bytes = resident_bytes;
+    if (collector->void_censuses == 0)
+        collector->census_bytes = resident_bytes;
     return true;
 }
 
@@ -220,6 +237,7 @@ bool collector_start(struct collector *collector, pid_t keeper, struct rtfit_err
     collector->watched.keeper = keeper;
     collector->census.channel_id = collector->ring.segment_id;
     collector->start_ns = clock_now_ns();
+    collector->glance_ns = collector->start_ns;
     collector->next_glance_ns = collector->start_ns + SHORTEST_INTERVAL_NS;
     if (!expect_program(collector, error))
         return false;

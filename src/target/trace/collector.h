@@ -28,11 +28,14 @@ struct collector {
     struct watch_list watched;
     struct census census;
     bool uses_gpu;
+    /* When a GPU buffer was last freed. What was read before then may include its pages. */
+    uint64_t freed_ns;
     /* How many times a process has started or left. A census is void if this moves under it. */
     uint64_t tree_changes;
     unsigned void_censuses;
 
     uint64_t start_ns;
+    uint64_t glance_ns;
     uint64_t next_glance_ns;
     /* When the time spent on censuses will have been earned. */
     uint64_t paid_until_ns;

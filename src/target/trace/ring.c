@@ -43,17 +43,30 @@ void ring_close(struct ring *ring)
     ring->channel = NULL;
 }
 
-static bool read_slot(const struct ring *ring, struct trace_record *record)
+static bool read_slot(const struct ring *ring, uint64_t ticket, struct trace_record *record)
 {
-    struct channel_slot *slot = &ring->channel->slots[ring->tail % CHANNEL_SLOTS];
+    struct channel_slot *slot = &ring->channel->slots[ticket % CHANNEL_SLOTS];
     uint64_t seal = atomic_load_explicit(&slot->seal, memory_order_acquire);
 
     *record = slot->record;
-    if (seal != channel_seal(ring->tail, record))
-        return false;
-    if (record->type == TRACE_MADE)
-        record->began = ring->tail;
-    return true;
+    return seal == channel_seal(ticket, record);
+}
+
+/* How many records the message at the tail has, or 0 unless all of them are there. */
+static size_t read_message(const struct ring *ring, struct trace_record *records)
+{
+    if (!read_slot(ring, ring->tail, records) || records->payload_bytes > TRACE_PAYLOAD_LIMIT ||
+        records->type == TRACE_CONTINUED)
+        return 0;
+    size_t count = 1 + trace_part_count(records->payload_bytes);
+
+    for (size_t i = 1; i < count; i++) {
+        if (!read_slot(ring, ring->tail + i, &records[i]))
+            return 0;
+    }
+    if (records->type == TRACE_MADE)
+        records->began = ring->tail;
+    return count;
 }
 
 /* A writer may only have been preempted, so it gets time for as long as there is room. */
@@ -79,13 +92,19 @@ size_t ring_take(struct ring *ring, struct trace_record *records, size_t capacit
         records[0] = (struct trace_record){.type = TRACE_LOST, .bytes = NOT_RECORDED};
         return 1;
     }
-    for (; count < capacity && count < waiting; count++, ring->tail++) {
-        if (read_slot(ring, &records[count]))
+    while (count + MESSAGE_RECORD_LIMIT <= capacity && count < waiting) {
+        size_t taken = read_message(ring, &records[count]);
+
+        if (taken > 0) {
             ring->stuck_since_ns = 0;
-        else if (writers_gone || should_give_up(ring, waiting - count))
+        } else if (writers_gone || should_give_up(ring, waiting - count)) {
             records[count] = (struct trace_record){.type = TRACE_LOST, .bytes = 1};
-        else
+            taken = 1;
+        } else {
             break;
+        }
+        count += taken;
+        ring->tail += taken;
     }
     if (count > 0)
         ring->channel->tail = ring->tail;

@@ -4,6 +4,8 @@
 
 #include "target/trace/channel.h"
 
+#define MESSAGE_RECORD_LIMIT (2 + TRACE_PAYLOAD_LIMIT / TRACE_PART_BYTES)
+
 struct ring {
     struct channel *channel;
     int segment_id;
@@ -18,9 +20,9 @@ bool ring_open(struct ring *ring, bool wants_stacks, struct rtfit_error *error);
 void ring_close(struct ring *ring);
 
 /*
- * Takes up to `capacity` records, in order. A TRACE_MADE has its own ticket in `began`. A slot that
- * its writer does not finish becomes a TRACE_LOST: at once with `writers_gone`, else only when it
- * has held up the other writers for some time.
+ * Takes whole messages, in order, while `capacity` has room for the longest. A TRACE_MADE has its
+ * own ticket in `began`. A slot that its writer does not finish becomes a TRACE_LOST: at once with
+ * `writers_gone`, else only when it has held up the other writers for some time.
  */
 size_t ring_take(struct ring *ring, struct trace_record *records, size_t capacity,
                  bool writers_gone);

@@ -56,21 +56,20 @@ void spool_add(struct spool *spool, struct trace_record record, const void *payl
     }
 }
 
-/* Adds a record to the message. True when that completes it. */
-static bool assemble(struct trace_message *message, size_t *filled, const struct trace_record *next)
+static bool read_message(FILE *file, struct trace_message *message)
 {
-    if (next->type != TRACE_CONTINUED) {
-        message->record = *next;
-        *filled = 0;
-    } else if (*filled < min_u64(message->record.payload_bytes, TRACE_PAYLOAD_LIMIT)) {
-        memcpy(message->payload + *filled, (const char *)next + 1, TRACE_PART_BYTES);
-        *filled += TRACE_PART_BYTES;
-    } else {
+    struct trace_record part;
+
+    if (fread_unlocked(&message->record, sizeof(message->record), 1, file) != 1)
         return false;
+    size_t bytes = min_u64(message->record.payload_bytes, TRACE_PAYLOAD_LIMIT);
+
+    for (size_t at = 0; at < bytes; at += TRACE_PART_BYTES) {
+        if (fread_unlocked(&part, sizeof(part), 1, file) != 1)
+            return false;
+        memcpy(message->payload + at, (const char *)&part + 1, TRACE_PART_BYTES);
     }
-    if (*filled < message->record.payload_bytes)
-        return false;
-    message->payload[message->record.payload_bytes] = '\0';
+    message->payload[bytes] = '\0';
     return true;
 }
 
@@ -78,14 +77,12 @@ bool spool_each(struct spool *spool, message_visitor *visit, void *context,
                 struct rtfit_error *error)
 {
     struct trace_message message = {0};
-    struct trace_record next;
-    size_t filled = 0;
 
     errno = spool->write_errno;
     if (errno != 0 || fseek(spool->file, 0, SEEK_SET) != 0)
         return spool_failed(spool, error);
-    while (fread_unlocked(&next, sizeof(next), 1, spool->file) == 1) {
-        if (assemble(&message, &filled, &next) && !visit(&message, context, error))
+    while (read_message(spool->file, &message)) {
+        if (!visit(&message, context, error))
             return false;
     }
     return !ferror(spool->file) || spool_failed(spool, error);

@@ -24,14 +24,14 @@ struct trace_message {
 bool spool_open(struct spool *spool, struct rtfit_error *error);
 void spool_close(struct spool *spool);
 
-/* A failure to write is reported by spool_each. */
+/* These take whole messages. A failure to write is reported by spool_each. */
 void spool_add_records(struct spool *spool, const struct trace_record *records, size_t count);
 void spool_add(struct spool *spool, struct trace_record record, const void *payload, size_t bytes);
 
 typedef bool message_visitor(const struct trace_message *message, void *context,
                              struct rtfit_error *error);
 
-/* Visits the messages in order, leaving out any of which a part was lost. */
+/* Visits the messages in order. */
 bool spool_each(struct spool *spool, message_visitor *visit, void *context,
                 struct rtfit_error *error);
 

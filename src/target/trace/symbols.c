@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+
 struct symbol_file {
     char *path;
     bool opened;
@@ -68,6 +70,9 @@ static void print_function(const char *name, FILE *out)
 
 static void print_source_frame(const char *function, struct source_line line, FILE *out)
 {
+    /* The inline functions of <rtfit/trace.h> are the hooks' frames, not the program's. */
+    if (text_starts_with(function, "rtfit_trace_"))
+        return;
     print_function(function, out);
     fprintf(out, " at %s:%" PRIu64 "\n", file_name(line.path), line.number);
 }

@@ -116,6 +116,11 @@ static bool start_program(struct traced_tree *tree, struct traced_process *proce
         process->coverage.reached_apis = parent->coverage.reached_apis;
         parent->forked_children++;
     }
+    /* The parent was quicker to end than its child to report. */
+    if (parent && !parent->alive &&
+        !host_timeline_bequeath(&tree->timeline, tree->now_ns, reported.usage.anonymous_bytes,
+                                error))
+        return false;
     return traced_tree_read_usage(tree, process, message, error);
 }
 
