@@ -38,7 +38,7 @@ struct rtfit_flow_block {
     size_t index;
     uint32_t offset;
     uint32_t bytes;
-    /* False for the padding after the last instruction, and other code that cannot run. */
+    /* From the start or from a subroutine. The padding after the last instruction is not. */
     bool reachable;
     /* It may go on to a place that no edge shows, other than by a call or a return. */
     bool escapes;

@@ -1,6 +1,10 @@
 /*
  * Which registers are in use at each instruction of a function. Every answer errs on one side: a
  * register may be called live or pending when it is not, and never the other way round.
+ *
+ * Two things are left to the caller. A result of fixed latency, which only stall counts cover, is
+ * not pending. Nor is anything at the start of a function, because the compiler waits for every
+ * scoreboard before it calls one that is compiled apart.
  */
 #ifndef RTFIT_LIVENESS_H
 #define RTFIT_LIVENESS_H

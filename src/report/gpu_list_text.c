@@ -100,8 +100,8 @@ static bool print_ptx(const struct inventory *inventory, FILE *out, struct rtfit
 
     if (inventory->ptx_only && inventory->items.count > 0)
         fprintf(out,
-                "  No cubin for %s. The driver compiles this as it loads, and only then are\n"
-                "  these kernels' registers and memory decided:\n",
+                "  No cubin for %s. Unless another suits the GPU, the driver compiles this as it\n"
+                "  loads, and only then are these kernels' registers and memory decided:\n",
                 inventory->image->arch);
     for (size_t i = 0; i < inventory->items.count; i++)
         table_cell(&table, "  %s", inventory->items.items[i].demangled_name);

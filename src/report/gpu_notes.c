@@ -60,7 +60,7 @@ static void print_noted(struct listing *listing, const struct rtfit_sass_instruc
     print_instruction(instruction, listing->columns, listing->out);
     if (listing->notes.flow)
         print_flow_beside(listing->flow, instruction, listing->out);
-    if (listing->liveness)
+    if (listing->liveness && rtfit_flow_find_block(listing->flow, offset)->reachable)
         print_liveness(rtfit_liveness_find(listing->liveness, offset), listing->out);
     fputc('\n', listing->out);
 }

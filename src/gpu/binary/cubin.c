@@ -50,6 +50,18 @@ static void publish(struct function *function)
     public->subroutine_count = function->subroutines.count;
 }
 
+/* No kernel runs in no registers, so a zero means that the figure is missing. */
+static bool check_kernels(const struct rtfit_cubin *cubin, struct rtfit_error *error)
+{
+    for (size_t i = 0; i < cubin->function_count; i++) {
+        const struct rtfit_cubin_function *function = &cubin->functions[i].public;
+
+        if (function->is_kernel && function->registers == 0)
+            return FAIL(error, "the kernel %s has no count of registers", function->name);
+    }
+    return true;
+}
+
 static bool read_cubin(struct rtfit_cubin *cubin, const struct input *input,
                        struct rtfit_error *error)
 {
@@ -65,7 +77,8 @@ static bool read_cubin(struct rtfit_cubin *cubin, const struct input *input,
     };
     cubin->elf = input_begin_elf(input);
     if (!cubin_read_sections(cubin, error) || !cubin_read_symbols(cubin, error) ||
-        !cubin_read_attributes(cubin, error) || !cubin_read_relocations(cubin, error))
+        !cubin_read_attributes(cubin, error) || !cubin_read_relocations(cubin, error) ||
+        !check_kernels(cubin, error))
         return error->system_error == 0 && FAIL_AT(error, "corrupt cubin");
     for (size_t i = 0; i < cubin->function_count; i++)
         publish(&cubin->functions[i]);

@@ -63,7 +63,13 @@ static bool read_symbol(struct rtfit_cubin *cubin, const struct section *table,
     };
     if (!symbol->name)
         return FAIL(error, "symbol %zu has no name", index);
-    return !symbol->function || !symbol->is_function || add_to_function(symbol, &entry, error);
+    if (!symbol->is_function)
+        return true;
+    if (symbol->function)
+        return add_to_function(symbol, &entry, error);
+    if (entry.st_shndx != SHN_UNDEF && (entry.st_other & SYMBOL_IS_KERNEL))
+        return FAIL(error, "the kernel %s has no code section", symbol->name);
+    return true;
 }
 
 bool cubin_read_symbols(struct rtfit_cubin *cubin, struct rtfit_error *error)

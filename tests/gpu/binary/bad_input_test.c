@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/number.h"
 #include "gpu/binary/inputs.h"
 
 /* In a fatbin, and in its first entry. */
@@ -32,7 +33,8 @@ static void write_damaged(const struct damage *damage)
 {
     struct file_contents file = read_input(damage->input);
 
-    memcpy(file.bytes + damage->offset, &damage->value, damage->bytes);
+    memset(file.bytes + damage->offset, 0, damage->bytes);
+    memcpy(file.bytes + damage->offset, &damage->value, min_u64(damage->bytes, 8));
     write_file("damaged", file.bytes, file.size);
     free(file.bytes);
 }
@@ -118,7 +120,12 @@ static void a_corrupt_cubin_is_explained(void **state)
     Elf64_Shdr info;
     size_t code_at = find_section(cubin, ".text.empty", &code);
     size_t info_at = find_section(cubin, ".nv.info", &info);
+    size_t hopper_info_at = find_section("cuda13.sm_90.cubin", ".nv.info", &(Elf64_Shdr){0});
     const struct damage damages[] = {
+        {"cuda13.sm_90.cubin", hopper_info_at + offsetof(Elf64_Shdr, sh_size), 8, 0,
+         "has no count of registers"},
+        /* Its name, type and flags. */
+        {cubin, code_at, 12, 0, "the kernel empty has no code section"},
         {cubin, EI_ABIVERSION, 1, 9, "its ELF ABI version is 9"},
         {cubin, EI_CLASS, 1, ELFCLASS32, "only 64-bit"},
         {cubin, offsetof(Elf64_Ehdr, e_shoff), 8, UINT64_MAX, "its section table takes"},

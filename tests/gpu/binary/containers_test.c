@@ -1,4 +1,5 @@
 /* GPU code is found wherever it lies, and comes out as it went in. */
+#include <elf.h>
 #include <rtfit/gpu_binary.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +79,32 @@ static void programs_for_arm_and_without_sections_are_read(void **state)
     write_file("stripped", program.bytes, program.size);
     assert_contains(expect_status(0, "rtfit gpu list stripped").out, "local_array");
     free(program.bytes);
+}
+
+/* As a cubin of more than 65,279 sections has them. */
+static void counts_in_the_first_section_header_are_read(void **state)
+{
+    struct file_contents cubin = read_input("cuda13.sm_87.cubin");
+    Elf64_Ehdr *header = (void *)cubin.bytes;
+    Elf64_Shdr *first = (void *)(cubin.bytes + header->e_shoff);
+
+    (void)state;
+    first->sh_size = header->e_shnum;
+    first->sh_link = header->e_shstrndx;
+    header->e_shnum = 0;
+    header->e_shstrndx = SHN_XINDEX;
+    write_file("extended", cubin.bytes, cubin.size);
+    free(cubin.bytes);
+    expect_status(0, "rtfit gpu list extended >a && rtfit gpu list $INPUTS/cuda13.sm_87.cubin >b "
+                     "&& cmp a b");
+}
+
+static void a_fatbin_names_its_source(void **state)
+{
+    json_t *list = expect_json(0, "rtfit gpu list --json $INPUTS/seeds/object.o");
+
+    (void)state;
+    assert_string_equal(json_string_at(list, "images.0.source"), "jump.cu");
 }
 
 /* The search reads 64 KiB at a time. */
@@ -165,6 +192,8 @@ int main(void)
         cmocka_unit_test(an_archive_names_its_members),
         cmocka_unit_test(code_is_found_in_any_section_and_after_the_last),
         cmocka_unit_test(programs_for_arm_and_without_sections_are_read),
+        cmocka_unit_test(counts_in_the_first_section_header_are_read),
+        cmocka_unit_test(a_fatbin_names_its_source),
         cmocka_unit_test(a_fatbin_is_found_at_any_offset),
         cmocka_unit_test(an_archive_in_memory_is_read_and_its_cubin_outlives_it),
     };

@@ -51,6 +51,7 @@ static void notes_leave_the_instructions_as_they_are(void **state)
                      "rtfit gpu disasm $cubin >plain\n"
                      "rtfit gpu disasm --flow --live --lines $cubin >noted\n"
                      "grep -q 'EXIT ; /\\* live R1\\b' noted\n"
+                     "grep -qx '.* NOP ;' noted\n"
                      "grep -q '; being read R.*; being written R' noted\n"
                      "sed '/^\\/\\//d; s| ; /\\*.*| ;|' noted | cmp - plain");
 }
