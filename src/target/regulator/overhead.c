@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "target/priority.h"
 #include "target/program.h"
 
 #define WINDOWS 40
@@ -16,6 +17,8 @@ static void probe(void *median_ns)
     uint64_t lost_ns[WINDOWS];
     size_t count = 0;
 
+    /* Other tasks would hide the regulator's gaps in their own. The spin is at most 0.4 s. */
+    priority_raise();
     for (size_t window = 0; window < MAX_WINDOWS && count < WINDOWS; window++) {
         uint64_t last_ns = clock_now_ns();
         uint64_t end_ns = last_ns + DEFAULT_PERIOD_NS;
