@@ -1,10 +1,12 @@
 #include "memory/model.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 
 #define MILLION 1000000
 
@@ -16,6 +18,21 @@ void model_init(struct allocator_model *model)
         .large_kept = ANSWER_NO,
         .expansion_ppm = MODEL_UNKNOWN,
     };
+}
+
+void model_add_unconfirmed(struct allocator_model *model, const char *format, ...)
+{
+    char sentence[sizeof(model->unconfirmed)] = " ";
+    size_t used = strlen(model->unconfirmed);
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vsnprintf(sentence + 1, sizeof(sentence) - 1, format, arguments);
+
+    va_end(arguments);
+    if (length > 0)
+        text_copy(model->unconfirmed + used, sizeof(model->unconfirmed) - used,
+                  sentence + (used == 0));
 }
 
 static bool check_size(const char *key, uint64_t bytes, uint64_t least, struct rtfit_error *error)
@@ -35,6 +52,10 @@ static bool check_class_sizes(const struct size_class *class, struct rtfit_error
 {
     if ((class->fitted_from_bytes == 0) != (class->fitted_multiple_bytes == 0))
         return FAIL(error, "fitted_from and fitted_multiple go together; give both or neither");
+    if (class->grows &&
+        (class->initial_pools > 1 || class->pool_header_bytes > 0 || class->fitted_from_bytes > 0))
+        return FAIL(error,
+                    "grows cannot go with pool_header, fitted_from or several initial_pools");
     if (class->initial_pools > MODEL_MAX_INITIAL_POOLS)
         return FAIL(error, "initial_pools must be at most %d", MODEL_MAX_INITIAL_POOLS);
     if (class->initial_pools > 0 && class->pool_bytes == MODEL_UNKNOWN)
@@ -54,7 +75,7 @@ static bool check_class_sizes(const struct size_class *class, struct rtfit_error
 static bool check_blocks_fit_pool(const struct size_class *class, uint64_t header_bytes,
                                   struct rtfit_error *error)
 {
-    if (class->pool_bytes == MODEL_UNKNOWN)
+    if (class->pool_bytes == MODEL_UNKNOWN || class->grows)
         return true;
     uint64_t step = class->granularity_bytes == MODEL_UNKNOWN ? 1 : class->granularity_bytes;
     uint64_t largest = class->up_to_bytes + (header_bytes == MODEL_UNKNOWN ? 0 : header_bytes);
@@ -182,6 +203,9 @@ size_t model_variant_count(const struct allocator_model *model)
 {
     struct allocator_model copy = *model;
 
+    /* No policy acts where every request has a pool to itself and gives it back. */
+    if (model->class_count == 0 && model->large_kept == ANSWER_NO)
+        return 1;
     return settle_policies(&copy, 0);
 }
 

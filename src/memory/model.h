@@ -122,6 +122,8 @@ struct size_class {
     uint64_t padding_bytes;
     /* Pools that exist before the first request. They are not part of the context. */
     uint64_t initial_pools;
+    /* The class is a heap: one pool, never given back, which grows by multiples of pool_bytes. */
+    bool grows;
 };
 
 /* How far the model's peaks were from the allocator's, on sequences that it did not learn from. */
@@ -185,6 +187,9 @@ struct allocator_model {
 
 /* A model with no class, no header, large pools that are not kept, and all else unknown. */
 void model_init(struct allocator_model *model);
+
+/* Adds a sentence to what is unconfirmed, as far as there is room. An empty one adds nothing. */
+void model_add_unconfirmed(struct allocator_model *model, const char *format, ...) PRINTF_LIKE(2);
 
 /* Fails, naming the properties, where they contradict each other. */
 bool model_check(const struct allocator_model *model, struct rtfit_error *error);

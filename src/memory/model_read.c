@@ -150,6 +150,7 @@ static bool read_class(const struct yaml_value *value, struct size_class *class,
         {"header", yaml_read_bytes, offsetof(struct size_class, header_bytes)},
         {"padding", yaml_read_bytes, offsetof(struct size_class, padding_bytes)},
         {"initial_pools", yaml_read_count, offsetof(struct size_class, initial_pools)},
+        {"grows", yaml_read_flag, offsetof(struct size_class, grows)},
         {0},
     };
 

@@ -63,7 +63,7 @@ static void write_class(FILE *out, const struct size_class *class)
     write_if_set(out, "fitted_multiple", class->fitted_multiple_bytes);
     if (class->initial_pools > 0)
         fprintf(out, ", initial_pools: %" PRIu64, class->initial_pools);
-    fputs("}\n", out);
+    fputs(class->grows ? ", grows: yes}\n" : "}\n", out);
 }
 
 static void write_sizes(FILE *out, const struct allocator_model *model)

@@ -41,8 +41,9 @@ bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, uint64_t r
         free(hole);
         return FAIL_NO_MEMORY(error);
     }
-    *pool = (struct pool){
-        set, set->newest, .first = block, .address = address, .bytes = bytes, .rank = rank};
+    *pool = (struct pool){set,           set->newest,        .first = block,
+                          .last = block, .address = address, .bytes = bytes,
+                          .rank = rank};
     *block = (struct block){pool, .address = address + header_bytes, .bytes = bytes - header_bytes};
     if (set->newest)
         set->newest->newer = pool;
@@ -114,8 +115,33 @@ static void split(struct block *block, uint64_t bytes, struct block *rest)
                            .bytes = block->bytes - bytes};
     if (rest->after)
         rest->after->before = rest;
+    else
+        rest->pool->last = rest;
     block->after = rest;
     block->bytes = bytes;
+}
+
+bool pool_grow(struct pool *pool, uint64_t bytes, struct rtfit_error *error)
+{
+    if (pool->last->hole) {
+        withdraw(pool->last);
+    } else {
+        struct block *tail = malloc(sizeof(*tail));
+        struct hole *hole = calloc(1, sizeof(*hole));
+
+        if (!tail || !hole) {
+            free(tail);
+            free(hole);
+            return FAIL_NO_MEMORY(error);
+        }
+        split(pool->last, pool->last->bytes, tail);
+        move_hole(hole, tail);
+    }
+    pool->last->bytes += bytes;
+    pool->bytes += bytes;
+    pool->set->usage.reserved_bytes += bytes;
+    offer(pool->last);
+    return true;
 }
 
 bool pool_occupy(struct block *block, uint64_t bytes, uint64_t requested_bytes,
@@ -172,6 +198,8 @@ static void absorb(struct block *block, struct block *after)
     block->after = after->after;
     if (block->after)
         block->after->before = block;
+    else
+        block->pool->last = block;
     free(after->hole);
     free(after);
 }

@@ -36,6 +36,7 @@ struct pool {
     struct pool *older;
     struct pool *newer;
     struct block *first;
+    struct block *last;
     uint64_t address;
     uint64_t bytes;
     /* Of two pools with equally good holes, the one with the lower rank is the best. */
@@ -75,6 +76,8 @@ void hole_index_remove(struct hole_index *index, struct hole *hole);
 /* Adds an empty pool, which becomes the set's newest. */
 bool pool_add(struct pool_set *set, uint64_t address, uint64_t bytes, uint64_t rank,
               struct rtfit_error *error);
+/* Adds to the end of a pool, whose last block is then a hole. */
+bool pool_grow(struct pool *pool, uint64_t bytes, struct rtfit_error *error);
 /* Removes a pool with all that is in it. */
 void pool_remove(struct pool *pool);
 /* Puts the first `bytes` of a hole to use, as the same block. The rest stays a hole. */

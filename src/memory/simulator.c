@@ -9,6 +9,7 @@
 #define FIRST_ADDRESS (UINT64_C(1) << 32)
 /* Far above any machine, and low enough that sums of a few such figures cannot overflow. */
 #define MAX_RESERVED_BYTES (UINT64_C(1) << 56)
+#define TOO_MUCH "the requests add up to more memory than can be simulated"
 
 struct simulator {
     const struct allocator_model *model;
@@ -43,8 +44,9 @@ static bool reserve(struct simulator *simulator, struct pool_set *set, uint64_t 
     uint64_t address = simulator->next_address;
 
     if (simulator->reserved_bytes + bytes > MAX_RESERVED_BYTES ||
-        !checked_add(address, bytes, &simulator->next_address))
-        return FAIL(error, "the requests add up to more memory than can be simulated");
+        !checked_add(address, set->class.grows ? MAX_RESERVED_BYTES : bytes,
+                     &simulator->next_address))
+        return FAIL(error, TOO_MUCH);
     simulator->reserved_bytes += bytes;
     return pool_add(set, address, bytes,
                     simulator->recorded_address ? simulator->recorded_address : address, error);
@@ -180,13 +182,15 @@ static bool wants_spare_pool(const struct simulator *simulator, const struct poo
     enum expansion_gauge gauge = simulator->model->details.expansion_gauge;
     const struct class_usage *usage = &set->usage;
 
-    if (threshold_ppm >= EXPAND_WHEN_FULL || is_large(simulator, set))
+    if (threshold_ppm >= EXPAND_WHEN_FULL || is_large(simulator, set) || set->class.grows)
         return false;
     if (gauge == EXPANSION_OF_NEWEST ? used != set->newest : set->empty_pools > 0)
         return false;
     if (gauge != EXPANSION_OF_CLASS)
         return used->used_bytes >= scale_u64(used->bytes, threshold_ppm, EXPAND_WHEN_FULL);
-    return usage->requested_bytes + usage->rounding_bytes >=
+    uint64_t headers_bytes = usage->pools * set->class.pool_header_bytes;
+
+    return usage->requested_bytes + usage->rounding_bytes - headers_bytes >=
            scale_u64(usage->reserved_bytes, threshold_ppm, EXPAND_WHEN_FULL);
 }
 
@@ -199,6 +203,24 @@ static struct block *choose_hole(const struct simulator *simulator, const struct
     return hole && only_exact && hole->bytes != bytes ? NULL : hole;
 }
 
+/* Makes a hole of at least `bytes`, which is then the last block of the set's newest pool. */
+static bool make_room(struct simulator *simulator, struct pool_set *set, uint64_t bytes,
+                      struct rtfit_error *error)
+{
+    if (!set->class.grows)
+        return reserve(simulator, set, pool_bytes_for(&set->class, bytes), error);
+    if (!set->newest)
+        return reserve(simulator, set, round_up(bytes, set->class.pool_bytes), error);
+
+    const struct block *last = set->newest->last;
+    uint64_t added = round_up(bytes - (last->hole ? last->bytes : 0), set->class.pool_bytes);
+
+    if (simulator->reserved_bytes + added > MAX_RESERVED_BYTES)
+        return FAIL(error, TOO_MUCH);
+    simulator->reserved_bytes += added;
+    return pool_grow(set->newest, added, error);
+}
+
 bool simulator_allocate(struct simulator *simulator, uint64_t bytes, struct block **block,
                         struct rtfit_error *error)
 {
@@ -209,9 +231,9 @@ bool simulator_allocate(struct simulator *simulator, uint64_t bytes, struct bloc
         return false;
     *block = choose_hole(simulator, set, needed);
     if (!*block) {
-        if (!reserve(simulator, set, pool_bytes_for(&set->class, needed), error))
+        if (!make_room(simulator, set, needed, error))
             return false;
-        *block = set->newest->first;
+        *block = set->newest->last;
     }
     if (!pool_occupy(*block, share_of(simulator, *block, needed), bytes, error))
         return false;
@@ -244,7 +266,7 @@ static struct pool *newest_pool(const struct simulator *simulator, const struct 
 
 static bool release_if_spare(struct simulator *simulator, struct pool *pool)
 {
-    if (!pool || pool->live_blocks > 0)
+    if (!pool || pool->live_blocks > 0 || pool->set->class.grows)
         return false;
     if (simulator->model->details.keeps_only_pool && pool->set->usage.pools == 1 &&
         !is_large(simulator, pool->set))
@@ -284,6 +306,8 @@ void simulator_trim(struct simulator *simulator)
     for (size_t i = 0; i <= simulator->model->class_count; i++) {
         struct pool_set *set = &simulator->sets[i];
 
+        if (set->class.grows)
+            continue;
         for (struct pool *pool = set->newest, *older; set->empty_pools > 0; pool = older) {
             older = pool->older;
             if (pool->live_blocks == 0)

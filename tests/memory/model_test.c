@@ -53,6 +53,7 @@ static void a_saved_model_reads_back_the_same(void **state)
     model.classes[1].header_bytes = 8;
     model.classes[1].padding_bytes = 24;
     model.classes[1].initial_pools = 2;
+    model.classes[0].grows = true;
     model.large_steps = 4;
     model.large_padding_bytes = 4096;
     model.details = (struct policy_details){

@@ -215,6 +215,24 @@ static void a_class_can_start_with_a_pool_and_keep_it(void **state)
     assert_int_equal(reserved(), POOL);
 }
 
+static void a_heap_grows_by_what_its_last_hole_lacks(void **state)
+{
+    (void)state;
+    use_small_pools();
+    model.classes[0].up_to_bytes = MODEL_MAX_BYTES;
+    model.classes[0].grows = true;
+    start();
+    allocate_many(2, POOL);
+    assert_int_equal(addresses[2], addresses[1] + POOL);
+    release(2);
+    assert_int_equal(allocate(2 * POOL + G), addresses[2]);
+    assert_int_equal(reserved(), 4 * POOL);
+    release(1);
+    release(3);
+    assert_int_equal(allocate(4 * POOL), addresses[1]);
+    assert_int_equal(reserved(), 4 * POOL);
+}
+
 static void a_large_request_past_4_gib_is_rounded_and_given_back(void **state)
 {
     (void)state;
@@ -379,6 +397,7 @@ int main(void)
         cmocka_unit_test(each_shrinking_gives_back_its_pools),
         cmocka_unit_test(a_threshold_adds_a_pool_early),
         cmocka_unit_test(headers_take_room),
+        cmocka_unit_test(a_heap_grows_by_what_its_last_hole_lacks),
         cmocka_unit_test(large_sizes_can_come_in_steps_with_padding),
         cmocka_unit_test(a_class_can_start_with_a_pool_and_keep_it),
         cmocka_unit_test(a_large_request_past_4_gib_is_rounded_and_given_back),
