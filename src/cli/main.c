@@ -6,8 +6,8 @@
 #include "cli/commands.h"
 
 static const struct command *const commands[] = {
-    &doctor_command,    &record_command,   &predict_command,    &run_command, &verify_command,
-    &footprint_command, &gpu_list_command, &gpu_disasm_command, NULL,
+    &doctor_command,    &record_command, &predict_command,  &run_command,        &verify_command,
+    &footprint_command, &probe_command,  &gpu_list_command, &gpu_disasm_command, NULL,
 };
 
 static void print_log(enum log_level level, const char *message)
