@@ -101,13 +101,13 @@ void outline_policies(struct lab *lab, struct allocator_model *model)
     const struct size_class *class = &model->classes[model->class_count - 1];
     uint64_t from_bytes = model->class_count > 1 ? class[-1].up_to_bytes + 1 : 1;
     uint64_t bytes = min_u64(class->pool_bytes / RUN_BLOCKS, class->up_to_bytes);
-    uint64_t quarter = bytes / 4;
+    uint64_t quarter = max_u64(bytes / 4, 1);
 
     if (class->grows)
         model->coalescing = ANSWER_YES;
     if (model->shrinking == SHRINKING_UNKNOWN)
         model->shrinking = find_shrinking(lab, class, max_u64(bytes, from_bytes));
-    if (quarter == 0 || quarter < from_bytes || bytes < 2 * class->granularity_bytes ||
+    if (bytes < 4 || quarter < from_bytes || bytes < 2 * class->granularity_bytes ||
         class->pool_bytes > bytes * (lab->max_blocks / 32))
         return;
     if (model->fit == FIT_UNKNOWN)
