@@ -1,9 +1,6 @@
 #include "cache.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <sys/shm.h>
 
 /* An entry is the address space, the line's number and, lowest, whether it has been written. */
 #define DIRTY UINT64_C(1)
@@ -16,23 +13,11 @@ static uint64_t set_mask;
 static uint64_t ways;
 static unsigned line_shift;
 
-struct cache_model *cache_attach(const char *path)
+struct cache_model *cache_attach(int segment)
 {
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    struct stat status;
-    void *mapped = MAP_FAILED;
-
-    if (fd < 0)
+    model = shmat(segment, (void *)CACHE_MODEL_ADDRESS, 0);
+    if (model == NOT_ATTACHED)
         return NULL;
-    if (fstat(fd, &status) == 0)
-        mapped = mmap((void *)CACHE_MODEL_ADDRESS, (size_t)status.st_size, PROT_READ | PROT_WRITE,
-                      MAP_SHARED, fd, 0);
-    close(fd);
-    if (mapped != (void *)CACHE_MODEL_ADDRESS) {
-        errno = mapped == MAP_FAILED ? errno : EADDRINUSE;
-        return NULL;
-    }
-    model = mapped;
     ways = model->geometry.ways;
     set_mask = model->geometry.size_bytes / model->geometry.line_bytes / ways - 1;
     line_shift = (unsigned)__builtin_ctzll(model->geometry.line_bytes);

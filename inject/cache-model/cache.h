@@ -9,7 +9,7 @@
 #include "target/counter/cache_model.h"
 
 /* Maps the run's shared memory. NULL, with errno, where it cannot. */
-struct cache_model *cache_attach(const char *path);
+struct cache_model *cache_attach(int segment);
 
 /* For a new process, whose lines are not its parent's. */
 void cache_new_address_space(void);

@@ -1,9 +1,11 @@
 #include "follow_exec.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -11,7 +13,7 @@
 
 static const struct guest *guest;
 static struct cache_model *shared;
-static const char *shared_path;
+static int shared_segment;
 static _Atomic uint64_t guest_base;
 
 void follow_exec_set_guest_base(uint64_t base)
@@ -49,6 +51,14 @@ static bool resolve(int folder_fd, const char *name, char path[PATH_MAX])
     return true;
 }
 
+/* Not as another user, and not once rtfit is gone, since the segment then goes with this exec. */
+static bool can_join_model(void)
+{
+    struct shmid_ds status;
+
+    return shmctl(shared_segment, IPC_STAT, &status) == 0 && kill(status.shm_cpid, 0) == 0;
+}
+
 /* Returns only if the program cannot be run under the model. */
 static void exec_emulated(int folder_fd, uint64_t name, uint64_t words_at, uint64_t environment_at)
 {
@@ -59,9 +69,7 @@ static void exec_emulated(int folder_fd, uint64_t name, uint64_t words_at, uint6
     struct rtfit_error ignored;
     char path[PATH_MAX];
 
-    /* Once rtfit is gone there is no model to join. */
-    if (name && access(shared_path, R_OK | W_OK) == 0 &&
-        resolve(folder_fd, (const char *)(name + guest_base), path) &&
+    if (name && can_join_model() && resolve(folder_fd, (const char *)(name + guest_base), path) &&
         copy_words(words_at, &words) && copy_words(environment_at, &environment) &&
         emulator_command(&shared->emulator, path, words.items ? words.items : none,
                          environment.items, &command, &ignored))
@@ -98,15 +106,14 @@ static void on_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t res
         shared->escaped--;
 }
 
-bool follow_exec(uint64_t plugin, const char *guest_name, struct cache_model *model,
-                 const char *model_path)
+bool follow_exec(uint64_t plugin, const char *guest_name, struct cache_model *model, int segment)
 {
     for (size_t i = 0; i < GUEST_COUNT; i++) {
         if (strcmp(guests[i].name, guest_name) == 0)
             guest = &guests[i];
     }
     shared = model;
-    shared_path = model_path;
+    shared_segment = segment;
     qemu_plugin_register_vcpu_syscall_cb(plugin, on_syscall);
     qemu_plugin_register_vcpu_syscall_ret_cb(plugin, on_return);
     return guest != NULL;

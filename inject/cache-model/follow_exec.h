@@ -4,9 +4,8 @@
 
 #include "target/counter/cache_model.h"
 
-/* False for a guest that the model does not know. `model_path` must stay valid. */
-bool follow_exec(uint64_t plugin, const char *guest_name, struct cache_model *model,
-                 const char *model_path);
+/* False for a guest that the model does not know. */
+bool follow_exec(uint64_t plugin, const char *guest_name, struct cache_model *model, int segment);
 
 /* What to add to a guest's address to reach the same byte from here. */
 void follow_exec_set_guest_base(uint64_t base);

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -62,19 +63,19 @@ static void on_translation(uint64_t plugin, struct qemu_block *block)
 
 int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv)
 {
-    static char path[PATH_MAX];
+    int segment = -1;
 
     for (int i = 0; i < argc; i++) {
-        if (text_starts_with(argv[i], "model="))
-            text_copy(path, sizeof(path), argv[i] + strlen("model="));
+        if (text_starts_with(argv[i], "segment="))
+            segment = (int)strtol(argv[i] + strlen("segment="), NULL, 10);
     }
-    struct cache_model *model = cache_attach(path);
+    struct cache_model *model = cache_attach(segment);
 
     if (!model) {
-        fprintf(stderr, "rtfit: the cache model cannot map '%s': %s\n", path, strerror(errno));
+        fprintf(stderr, "rtfit: the cache model cannot attach its memory: %s\n", strerror(errno));
         return -1;
     }
     pthread_atfork(NULL, NULL, cache_new_address_space);
     qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
-    return follow_exec(plugin, info->guest_name, model, path) ? 0 : -1;
+    return follow_exec(plugin, info->guest_name, model, segment) ? 0 : -1;
 }

@@ -88,6 +88,8 @@ bool output_file_close(struct output_file *output, enum output_ending ending,
     output->recording = NULL;
     if (runs == 0) {
         unlink(output->current_path);
+        if (ending == OUTPUT_INTERRUPTED)
+            log_note("no run had finished, so nothing was written");
         return true;
     }
     if (!take_name(output, ending, error))

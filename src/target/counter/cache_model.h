@@ -14,6 +14,8 @@
 /* The same in every process, for hardware breakpoints, and below 2^39 for small ARM kernels. */
 #define CACHE_MODEL_ADDRESS UINT64_C(0x1000000000)
 #define MISSES_PER_TICK 64
+/* What shmat returns when it fails. */
+#define NOT_ATTACHED ((void *)-1)
 
 struct cache_geometry {
     uint64_t size_bytes;

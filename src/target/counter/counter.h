@@ -36,7 +36,7 @@ struct counter {
     /* Of the model kind. `model` is mapped while a run lasts. */
     struct cache_geometry cache;
     struct cache_model *model;
-    int model_fd;
+    int model_segment;
 };
 
 /* Totals since the meter was opened. */

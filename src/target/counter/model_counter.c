@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -51,7 +51,7 @@ static bool parse_cache(const char *text, struct cache_geometry *cache, struct r
     return true;
 }
 
-static bool find_emulator(struct emulator *emulator, int model_fd, struct rtfit_error *error)
+static bool find_emulator(struct emulator *emulator, int segment, struct rtfit_error *error)
 {
     char plugin[PATH_MAX];
     bool found_any = false;
@@ -72,32 +72,27 @@ static bool find_emulator(struct emulator *emulator, int model_fd, struct rtfit_
         return false;
     if (strchr(plugin, ','))
         return FAIL(error, "QEMU cannot load %s; move rtfit to a path with no comma", plugin);
-    /* Through /proc, it needs no clean-up and survives a program that closes its descriptors. */
-    snprintf(emulator->plugin, sizeof(emulator->plugin), "file=%s,model=/proc/%d/fd/%d", plugin,
-             getpid(), model_fd);
+    snprintf(emulator->plugin, sizeof(emulator->plugin), "file=%s,segment=%d", plugin, segment);
     return true;
 }
 
-static size_t model_bytes(const struct cache_geometry *cache)
-{
-    return sizeof(struct cache_model) + cache->size_bytes / cache->line_bytes * sizeof(uint64_t);
-}
-
+/*
+ * A System V segment that is marked for removal can still be attached by its id. So nothing is left
+ * after a kill, and a program that closes its descriptors can still pass it on.
+ */
 static bool map_model(struct counter *counter, struct rtfit_error *error)
 {
-    size_t bytes = model_bytes(&counter->cache);
-    int fd = memfd_create("rtfit-cache-model", MFD_CLOEXEC);
-    struct cache_model *model = MAP_FAILED;
+    size_t lines = counter->cache.size_bytes / counter->cache.line_bytes;
+    int segment = shmget(IPC_PRIVATE, sizeof(struct cache_model) + lines * sizeof(uint64_t), 0600);
+    struct cache_model *model = segment < 0 ? NOT_ATTACHED : shmat(segment, NULL, 0);
 
-    if (fd >= 0 && ftruncate(fd, (off_t)bytes) == 0)
-        model = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (model == MAP_FAILED) {
-        error_set(error, errno, "cannot make the cache model's memory");
-        close(fd);
+    if (model == NOT_ATTACHED)
+        error_set(error, errno, "cannot make the cache model's shared memory");
+    shmctl(segment, IPC_RMID, NULL);
+    if (model == NOT_ATTACHED)
         return false;
-    }
     counter->model = model;
-    counter->model_fd = fd;
+    counter->model_segment = segment;
     model->geometry = counter->cache;
     model->cpu_count = min_u64((uint64_t)get_nprocs_conf(), CPU_SETSIZE);
     for (size_t cpu = 0; cpu < model->cpu_count; cpu++) {
@@ -112,7 +107,7 @@ static bool begin_run(struct counter *counter, struct launch *launch, struct rtf
     struct emulator_command command;
 
     if (!map_model(counter, error) ||
-        !find_emulator(&counter->model->emulator, counter->model_fd, error))
+        !find_emulator(&counter->model->emulator, counter->model_segment, error))
         return false;
     if (launch->function) {
         counter->model->address_spaces = 1;
@@ -136,8 +131,7 @@ static bool end_run(struct counter *counter, struct rtfit_error *error)
     uint64_t address_spaces = counter->model->address_spaces;
     uint64_t escaped = counter->model->escaped;
 
-    munmap(counter->model, model_bytes(&counter->cache));
-    close(counter->model_fd);
+    shmdt(counter->model);
     counter->model = NULL;
     if (address_spaces == 0)
         return FAIL(error, "QEMU did not load the cache model; it must be built with plug-ins, as "
