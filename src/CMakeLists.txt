@@ -22,6 +22,17 @@ if(RTFIT_SANITIZE)
   target_link_options(rtfit_core PUBLIC ${sanitizers})
 endif()
 
+# The GPU code for shared objects that other programs load, which cannot be sanitized.
+if(RTFIT_SANITIZE)
+  set(gpu_sources ${core_sources})
+  list(FILTER gpu_sources INCLUDE REGEX "^(base|gpu)/")
+  add_library(rtfit_gpu_plain STATIC ${gpu_sources} shipped_files.c)
+  target_include_directories(rtfit_gpu_plain PUBLIC .)
+  target_link_libraries(rtfit_gpu_plain PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${DEMANGLER})
+else()
+  add_library(rtfit_gpu_plain ALIAS rtfit_core)
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rtfit ${cli_sources})
 target_link_libraries(rtfit PRIVATE rtfit_core)
