@@ -57,7 +57,7 @@ void hole_index_add(struct hole_index *index, struct hole *hole)
     if (uses_by_pool(index)) {
         hole->by_pool.key = (struct hole_key){pool, rank_of(index, block), place};
         hole->by_pool.bytes = block->bytes;
-        index->by_pool = hole_tree_insert(index->by_pool, &hole->by_pool);
+        hole_tree_insert(&index->by_pool, &hole->by_pool);
     }
     if (uses_by_size(index)) {
         uint64_t age =
@@ -65,16 +65,16 @@ void hole_index_add(struct hole_index *index, struct hole *hole)
 
         hole->by_size.key = (struct hole_key){block->bytes, age, place};
         hole->by_size.bytes = block->bytes;
-        index->by_size = hole_tree_insert(index->by_size, &hole->by_size);
+        hole_tree_insert(&index->by_size, &hole->by_size);
     }
 }
 
 void hole_index_remove(struct hole_index *index, struct hole *hole)
 {
     if (uses_by_pool(index))
-        index->by_pool = hole_tree_remove(index->by_pool, &hole->by_pool);
+        hole_tree_remove(&index->by_pool, &hole->by_pool);
     if (uses_by_size(index))
-        index->by_size = hole_tree_remove(index->by_size, &hole->by_size);
+        hole_tree_remove(&index->by_size, &hole->by_size);
 }
 
 static struct block *block_at(struct hole_node *node, size_t node_offset)

@@ -2,19 +2,16 @@
 
 #include "base/number.h"
 
+enum side {
+    LEFT,
+    RIGHT
+};
+
 static bool is_before(const struct hole_key *a, const struct hole_key *b)
 {
     if (a->major != b->major)
         return a->major < b->major;
     return a->middle != b->middle ? a->middle < b->middle : a->minor < b->minor;
-}
-
-/* Equal keys are ordered too, so that a removal always finds its node. */
-static bool goes_left(const struct hole_node *node, const struct hole_node *root)
-{
-    if (is_before(&node->key, &root->key))
-        return true;
-    return !is_before(&root->key, &node->key) && (uintptr_t)node < (uintptr_t)root;
 }
 
 static int height_of(const struct hole_node *node)
@@ -27,103 +24,128 @@ static uint64_t largest_of(const struct hole_node *node)
     return node ? node->largest_bytes : 0;
 }
 
-static struct hole_node *summarised(struct hole_node *node)
+static void summarise(struct hole_node *node)
 {
-    int left = height_of(node->left);
-    int right = height_of(node->right);
+    const struct hole_node *left = node->child[LEFT];
+    const struct hole_node *right = node->child[RIGHT];
 
-    node->height = 1 + (left > right ? left : right);
-    node->largest_bytes =
-        max_u64(node->bytes, max_u64(largest_of(node->left), largest_of(node->right)));
-    return node;
+    node->height = 1 + (height_of(left) > height_of(right) ? height_of(left) : height_of(right));
+    node->largest_bytes = max_u64(node->bytes, max_u64(largest_of(left), largest_of(right)));
 }
 
-static struct hole_node *raise_left(struct hole_node *node, struct hole_node *left)
+static void attach(struct hole_node *parent, enum side side, struct hole_node *child)
 {
-    node->left = left->right;
-    left->right = summarised(node);
-    return summarised(left);
+    parent->child[side] = child;
+    if (child)
+        child->parent = parent;
 }
 
-static struct hole_node *raise_right(struct hole_node *node, struct hole_node *right)
+/* Hangs `with`, which may be NULL, where `node` hangs. */
+static void replace(struct hole_node **root, const struct hole_node *node, struct hole_node *with)
 {
-    node->right = right->left;
-    right->left = summarised(node);
-    return summarised(right);
+    struct hole_node *parent = node->parent;
+
+    *(parent ? &parent->child[parent->child[RIGHT] == node] : root) = with;
+    if (with)
+        with->parent = parent;
 }
 
-static struct hole_node *balanced(struct hole_node *node)
+/* A rotation: `node` takes its parent's place. */
+static void lift(struct hole_node **root, struct hole_node *node)
 {
-    struct hole_node *left = node->left;
-    struct hole_node *right = node->right;
+    struct hole_node *parent = node->parent;
+    enum side side = parent->child[RIGHT] == node;
 
-    if (left && left->height > height_of(right) + 1) {
-        if (left->right && left->right->height > height_of(left->left))
-            left = raise_right(left, left->right);
-        return raise_left(node, left);
+    replace(root, parent, node);
+    attach(parent, side, node->child[!side]);
+    attach(node, !side, parent);
+    summarise(parent);
+    summarise(node);
+}
+
+/* Returns the node that then stands in its place. */
+static struct hole_node *balance(struct hole_node **root, struct hole_node *node)
+{
+    enum side side = height_of(node->child[RIGHT]) > height_of(node->child[LEFT]);
+    struct hole_node *taller = node->child[side];
+
+    if (!taller || taller->height <= height_of(node->child[!side]) + 1) {
+        summarise(node);
+        return node;
     }
-    if (right && right->height > height_of(left) + 1) {
-        if (right->left && right->left->height > height_of(right->right))
-            right = raise_left(right, right->left);
-        return raise_right(node, right);
+    struct hole_node *inner = taller->child[!side];
+
+    if (inner && inner->height > height_of(taller->child[side])) {
+        lift(root, inner);
+        taller = inner;
     }
-    return summarised(node);
+    lift(root, taller);
+    return taller;
 }
 
-struct hole_node *hole_tree_insert(struct hole_node *root, struct hole_node *node)
+/* Goes up only as far as something changes, since in a large tree each node is a cache miss. */
+static void repair_from(struct hole_node **root, struct hole_node *node)
 {
-    if (!root) {
-        node->left = NULL;
-        node->right = NULL;
-        return summarised(node);
+    while (node) {
+        uint64_t largest_bytes = node->largest_bytes;
+        int height = node->height;
+
+        node = balance(root, node);
+        if (node->height == height && node->largest_bytes == largest_bytes)
+            return;
+        node = node->parent;
     }
-    if (goes_left(node, root))
-        root->left = hole_tree_insert(root->left, node);
-    else
-        root->right = hole_tree_insert(root->right, node);
-    return balanced(root);
 }
 
-static struct hole_node *without_first(struct hole_node *root, struct hole_node **first)
+void hole_tree_insert(struct hole_node **root, struct hole_node *node)
 {
-    if (!root->left) {
-        *first = root;
-        return root->right;
+    struct hole_node **link = root;
+    struct hole_node *parent = NULL;
+
+    while (*link) {
+        parent = *link;
+        link = &parent->child[!is_before(&node->key, &parent->key)];
     }
-    root->left = without_first(root->left, first);
-    return balanced(root);
+    *link = node;
+    node->parent = parent;
+    node->child[LEFT] = NULL;
+    node->child[RIGHT] = NULL;
+    summarise(node);
+    repair_from(root, parent);
 }
 
-static struct hole_node *joined(struct hole_node *left, struct hole_node *right)
+static void remove_with_one_child(struct hole_node **root, struct hole_node *node)
 {
-    struct hole_node *root;
-
-    if (!left || !right)
-        return left ? left : right;
-    right = without_first(right, &root);
-    root->left = left;
-    root->right = right;
-    return balanced(root);
+    replace(root, node, node->child[node->child[LEFT] ? LEFT : RIGHT]);
+    repair_from(root, node->parent);
 }
 
-struct hole_node *hole_tree_remove(struct hole_node *root, const struct hole_node *node)
+void hole_tree_remove(struct hole_node **root, struct hole_node *node)
 {
-    if (root == node)
-        return joined(root->left, root->right);
-    if (goes_left(node, root))
-        root->left = hole_tree_remove(root->left, node);
-    else
-        root->right = hole_tree_remove(root->right, node);
-    return balanced(root);
+    struct hole_node *next = node->child[RIGHT];
+
+    if (!node->child[LEFT] || !next) {
+        remove_with_one_child(root, node);
+        return;
+    }
+    while (next->child[LEFT])
+        next = next->child[LEFT];
+    remove_with_one_child(root, next);
+    replace(root, node, next);
+    attach(next, LEFT, node->child[LEFT]);
+    attach(next, RIGHT, node->child[RIGHT]);
+    next->height = node->height;
+    next->largest_bytes = node->largest_bytes;
+    repair_from(root, next);
 }
 
 struct hole_node *hole_tree_first(struct hole_node *root, const struct hole_key *from,
                                   uint64_t bytes)
 {
-    for (; root && root->largest_bytes >= bytes; root = root->right) {
+    for (; root && root->largest_bytes >= bytes; root = root->child[RIGHT]) {
         if (is_before(&root->key, from))
             continue;
-        struct hole_node *found = hole_tree_first(root->left, from, bytes);
+        struct hole_node *found = hole_tree_first(root->child[LEFT], from, bytes);
 
         if (found)
             return found;
@@ -136,12 +158,12 @@ struct hole_node *hole_tree_first(struct hole_node *root, const struct hole_key 
 struct hole_node *hole_tree_last(struct hole_node *root, uint64_t bytes)
 {
     while (root) {
-        if (largest_of(root->right) >= bytes)
-            root = root->right;
+        if (largest_of(root->child[RIGHT]) >= bytes)
+            root = root->child[RIGHT];
         else if (root->bytes >= bytes)
             return root;
         else
-            root = root->left;
+            root = root->child[LEFT];
     }
     return NULL;
 }

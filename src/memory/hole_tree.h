@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-/* Compared field by field. Nodes with equal keys come in no particular order. */
+/* Compared field by field. Nodes with equal keys come in the order of their insertion. */
 struct hole_key {
     uint64_t major;
     uint64_t middle;
@@ -19,15 +19,15 @@ struct hole_node {
     struct hole_key key;
     uint64_t bytes;
 
-    struct hole_node *left;
-    struct hole_node *right;
+    struct hole_node *child[2];
     uint64_t largest_bytes;
     int height;
+    struct hole_node *parent;
 };
 
-/* These return the new root. NULL is the empty tree. */
-struct hole_node *hole_tree_insert(struct hole_node *root, struct hole_node *node);
-struct hole_node *hole_tree_remove(struct hole_node *root, const struct hole_node *node);
+/* A NULL root is the empty tree. */
+void hole_tree_insert(struct hole_node **root, struct hole_node *node);
+void hole_tree_remove(struct hole_node **root, struct hole_node *node);
 
 /* The first node from key `from` on that has at least `bytes`, or NULL. */
 struct hole_node *hole_tree_first(struct hole_node *root, const struct hole_key *from,
