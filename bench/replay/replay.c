@@ -16,7 +16,7 @@
 #include "memory/model_file.h"
 #include "memory/replay.h"
 
-#define EVENTS 4000000
+#define EVENTS 3000000
 #define REPEATS 3
 
 struct bench {

@@ -1,3 +1,4 @@
+/* What one step does to a replay. */
 #include "memory/replay.h"
 
 #include <stdlib.h>
@@ -78,9 +79,12 @@ static bool simulate(struct replay *replay, struct simulator *simulator,
 {
     if (step_allocates(step))
         return allocate(replay, simulator, step, error);
-    if (step_frees(step))
-        return !replay->blocks[step->slot] ||
-               simulator_free(simulator, replay->blocks[step->slot], error);
+    if (step_frees(step)) {
+        struct block *block = replay->blocks[step->slot];
+
+        replay->blocks[step->slot] = NULL;
+        return !block || simulator_free(simulator, block, error);
+    }
     if (!follows_recorded_pools(replay, step))
         return true;
     if (step->action == STEP_POOL_FOUND)
@@ -199,41 +203,6 @@ bool replay_step(struct replay *replay, const struct memory_step *step, struct r
     return true;
 }
 
-struct filtered_replay {
-    struct replay *replay;
-    const struct replay_filter *filter;
-};
-
-static bool play_record(const void *record, void *context, struct rtfit_error *error)
-{
-    const struct filtered_replay *run = context;
-
-    if (run->filter)
-        return run->filter->play(run->replay, record, run->filter->context, error);
-    return replay_step(run->replay, record, error);
-}
-
-bool replay_all(struct replay *replay, const struct replay_filter *filter,
-                struct rtfit_error *error)
-{
-    struct filtered_replay run = {replay, filter};
-
-    return tape_each(&replay->workload->steps, play_record, &run, error);
-}
-
-bool replay_variant(const struct memory_workload *workload, const struct allocator_model *model,
-                    size_t variant, const struct replay_filter *filter, struct replay_peaks *peaks,
-                    struct rtfit_error *error)
-{
-    struct replay replay;
-    bool ok = replay_begin(&replay, workload, model, variant, error) &&
-              replay_all(&replay, filter, error);
-
-    *peaks = replay.peaks;
-    replay_end(&replay);
-    return ok;
-}
-
 void replay_peaks_raise(struct replay_peaks *peaks, const struct replay_peaks *other)
 {
     if (other->sums.reserved_bytes > peaks->sums.reserved_bytes) {
@@ -246,22 +215,4 @@ void replay_peaks_raise(struct replay_peaks *peaks, const struct replay_peaks *o
         peaks->why_undetermined = other->why_undetermined;
     }
     raise_sums(&peaks->sums, &other->sums);
-}
-
-bool replay_worst(const struct memory_workload *workload, const struct allocator_model *model,
-                  const struct replay_filter *filter, struct replay_peaks *peaks,
-                  struct rtfit_error *error)
-{
-    size_t variants = model_variant_count(model);
-
-    if (!replay_variant(workload, model, 0, filter, peaks, error))
-        return false;
-    for (size_t variant = 1; variant < variants; variant++) {
-        struct replay_peaks other;
-
-        if (!replay_variant(workload, model, variant, filter, &other, error))
-            return false;
-        replay_peaks_raise(peaks, &other);
-    }
-    return true;
 }

@@ -69,7 +69,7 @@ bool replay_step(struct replay *replay, const struct memory_step *step, struct r
 void replay_end(struct replay *replay);
 
 enum treatment replay_treatment(const struct replay *replay, const struct memory_step *step);
-/* The same for any workload and model. */
+/* The same, without a replay. */
 enum treatment treatment_of(const struct memory_workload *workload,
                             const struct memory_group *group, const struct allocator_model *model);
 /* Whether the model's subject is that memory. If not, replaying it is a what-if. */

@@ -382,6 +382,16 @@ uint64_t block_bytes(const struct block *block)
     return block->bytes;
 }
 
+void block_prefetch_surroundings(const struct block *block)
+{
+    if (!block)
+        return;
+    __builtin_prefetch(block->pool);
+    __builtin_prefetch(&block->pool->used_bytes);
+    __builtin_prefetch(block->before);
+    __builtin_prefetch(block->after);
+}
+
 uint64_t simulator_reserved_bytes(const struct simulator *simulator)
 {
     return simulator->reserved_bytes;

@@ -62,6 +62,8 @@ uint64_t block_address(const struct block *block);
 /* Of the block's pool. */
 uint64_t block_pool_address(const struct block *block);
 uint64_t block_bytes(const struct block *block);
+/* Starts to load what freeing the block will read. Takes NULL. */
+void block_prefetch_surroundings(const struct block *block);
 
 uint64_t simulator_reserved_bytes(const struct simulator *simulator);
 /* By model_class_of's index. */
