@@ -89,16 +89,17 @@ static bool recognises(const struct file_contents *contents)
     return false;
 }
 
-/* Digits alone: "1.024" and "1E+03" are how a spreadsheet spoils a number. */
+/* "1024.0" is how pandas writes a number back, but "1.024" and "1E+03" may have lost digits. */
 static bool read_number(const char *cell, uint64_t *number)
 {
     bool hexadecimal = strncasecmp(cell, "0x", 2) == 0;
     const char *digits = cell + (hexadecimal ? 2 : 0);
+    const char *end =
+        digits + strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "0123456789");
 
     errno = 0;
     *number = strtoull(digits, NULL, hexadecimal ? 16 : 10);
-    return errno == 0 && *digits &&
-           digits[strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "0123456789")] == '\0';
+    return errno == 0 && end > digits && (*end == '\0' || strcmp(end, ".0") == 0);
 }
 
 static bool read_column(char *const *cells, enum column column, uint64_t *number,
@@ -200,6 +201,18 @@ static bool read_row(struct log_reader *log, char *line, struct rtfit_error *err
     return recording_add_allocation(log->recording, &event, error);
 }
 
+/* A spreadsheet's #VALUE! begins the same way, but in a whole row. */
+static bool is_comment(const struct layout *layout, const char *line)
+{
+    size_t cells = 1;
+
+    if (*line != '#')
+        return false;
+    for (; *line; line++)
+        cells += *line == layout->delimiter;
+    return cells < layout->cell_count;
+}
+
 static bool read_line(struct log_reader *log, char *line, struct rtfit_error *error)
 {
     struct layout layout;
@@ -208,7 +221,8 @@ static bool read_line(struct log_reader *log, char *line, struct rtfit_error *er
         log->layout = layout;
         return true;
     }
-    if (!log->layout.delimiter || *line == '#' || line[strspn(line, ",;|\t\" ")] == '\0')
+    if (!log->layout.delimiter || is_comment(&log->layout, line) ||
+        line[strspn(line, ",;|\t\" ")] == '\0')
         return true;
     return read_row(log, line, error);
 }

@@ -83,7 +83,8 @@ static bool simulate(struct replay *replay, struct simulator *simulator,
         struct block *block = replay->blocks[step->slot];
 
         replay->blocks[step->slot] = NULL;
-        return !block || simulator_free(simulator, block, error);
+        /* A leak goes with its simulator, in the step that ends its process. */
+        return !block || step->action == STEP_LEAK || simulator_free(simulator, block, error);
     }
     if (!follows_recorded_pools(replay, step))
         return true;

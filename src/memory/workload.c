@@ -158,6 +158,11 @@ static bool end_process(struct workload_loader *loader, size_t index, struct rtf
 {
     struct loaded_process *process = &loader->processes.items[index];
 
+    /* With no other process, forgetting every address is quicker than finding each. */
+    if (loader->process_by_id.count == 1) {
+        free(loader->slot_by_owner_and_address.entries);
+        loader->slot_by_owner_and_address = (struct map){0};
+    }
     while (process->newest_slot != NO_INDEX) {
         uint32_t slot = process->newest_slot;
         const struct live_allocation *live = &loader->slots.items[slot];

@@ -36,7 +36,7 @@ static void a_log_reads_the_same_as_a_spreadsheet_saves_it(void **state)
         "Run 4;;\n\nTHREAD;TIME;ACTION;POINTER;SIZE;STREAM\n1;10:00:00,5;Allocate;0xa0;300;0x0\n"
         ";;;;;\n1;10:00:01,0;Free;0xa0;300;0x0;\n",
         "\"Size\"\t\"Action\"\t\"Time\"\t\"Pointer\"\n\"300\"\tallocate\t10:00:00.50\t160\n"
-        "300\tfree\t10:00:01\t0xa0\n",
+        "# done\n300.0\tfree\t10:00:01\t0xa0\n",
     };
 
     (void)state;
@@ -72,6 +72,7 @@ static void a_spoilt_row_is_named(void **state)
     assert_refused(HEADER "1,10:00:00,allocate,0xa0,99999999999999999999,0x0\n", "Size is");
     assert_refused(HEADER "1,10:00:00,grow,0xa0,1,0x0\n", "Action is 'grow'");
     assert_refused(HEADER "1,noon,free,0xa0,1,0x0\n", "Time is 'noon'");
+    assert_refused(HEADER "#VALUE!,10:00:00,allocate,0xa0,1,0x0\n", "Thread is '#VALUE!'");
     assert_refused(HEADER, "no rows");
 }
 

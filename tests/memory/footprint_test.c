@@ -194,7 +194,9 @@ static void the_state_after_each_call_is_printed_on_request(void **state)
     end_recording();
     json_t *result = footprint("-a tx2 --calls");
 
-    assert_int_equal(json_array_size(json_at(result, "calls")), 4);
+    assert_int_equal(json_array_size(json_at(result, "calls")), 5);
+    assert_string_equal(json_string_at(result, "calls.3.call"), "leak");
+    assert_int_equal(json_u64_at(result, "calls.4.reserved_bytes"), 0);
     assert_int_equal(json_u64_at(result, "calls.1.reserved_bytes"), 4 * MIB);
     assert_string_equal(json_string_at(result, "calls.2.call"), "free");
     assert_int_equal(json_u64_at(result, "calls.2.requested_bytes"), 10);
