@@ -58,6 +58,6 @@ bool board_load(const char *path, struct board *board, struct rtfit_error *error
         return false;
     bool ok = yaml_read_fields(&root, fields, board, error);
 
-    yaml_free(&root);
+    yaml_release(&root);
     return ok;
 }

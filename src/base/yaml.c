@@ -188,7 +188,7 @@ bool yaml_load(const char *text, const char *file, struct yaml_value *root,
     yaml_event_delete(&loader.event);
     yaml_parser_delete(&loader.parser);
     if (!ok)
-        yaml_free(root);
+        yaml_release(root);
     return ok;
 }
 
@@ -205,10 +205,10 @@ bool yaml_load_file(const char *path, struct yaml_value *root, struct rtfit_erro
     return ok;
 }
 
-void yaml_free(struct yaml_value *root)
+void yaml_release(struct yaml_value *root)
 {
     for (size_t i = 0; i < root->children.count; i++)
-        yaml_free(&root->children.items[i]);
+        yaml_release(&root->children.items[i]);
     free(root->children.items);
     free(root->key);
     free(root->text);

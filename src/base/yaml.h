@@ -36,7 +36,7 @@ struct yaml_value {
 bool yaml_load(const char *text, const char *file, struct yaml_value *root,
                struct rtfit_error *error);
 bool yaml_load_file(const char *path, struct yaml_value *root, struct rtfit_error *error);
-void yaml_free(struct yaml_value *root);
+void yaml_release(struct yaml_value *root);
 
 bool yaml_same_word(const char *a, const char *b);
 /* NULL where `map` has no such key, or is no map. */

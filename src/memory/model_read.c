@@ -265,6 +265,6 @@ bool model_parse(const char *text, const char *file, struct allocator_model *mod
         return false;
     bool ok = read_document(&root, model, error);
 
-    yaml_free(&root);
+    yaml_release(&root);
     return ok;
 }

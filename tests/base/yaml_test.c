@@ -34,7 +34,7 @@ static void keys_match_in_any_case_and_absent_ones_keep_their_value(void **state
     assert_string_equal(board.name, "s32v");
     assert_int_equal(board.line_bytes, 64);
     assert_true(board.partitioned);
-    yaml_free(&root);
+    yaml_release(&root);
 }
 
 static void mistakes_are_named_with_their_line(void **state)
@@ -65,7 +65,7 @@ static void mistakes_are_named_with_their_line(void **state)
 
         assert_false(read_board(cases[i][0], &root, &board, &error));
         assert_contains(error.message, cases[i][1]);
-        yaml_free(&root);
+        yaml_release(&root);
     }
 }
 
@@ -82,7 +82,7 @@ static void written_text_reads_back(void **state)
     fclose(out);
     assert_ok(yaml_load(text, "t", &root, &error), error);
     assert_string_equal(root.text, "a: \"b\"\\ #\n\tó😀 ??");
-    yaml_free(&root);
+    yaml_release(&root);
     free(text);
 }
 

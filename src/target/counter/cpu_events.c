@@ -64,6 +64,6 @@ bool cpu_events_find(const char *id, struct cpu_events *events, struct rtfit_err
         return false;
     bool ok = find_in(yaml_find(&table, "cores"), id, events, error);
 
-    yaml_free(&table);
+    yaml_release(&table);
     return ok;
 }
