@@ -129,7 +129,7 @@ enum rtfit_sass_property {
      * least one chip. Only a scoreboard, its own or that of a later one in its queue, says when.
      */
     RTFIT_SASS_ASYNCHRONOUS = 1 << 3,
-    /* Its bits depend on its offset, so it has to be encoded again if it moves. */
+    /* It depends on its offset. It can move only by being encoded again, and if it has a target. */
     RTFIT_SASS_PC_RELATIVE = 1 << 4,
     /* It runs once for the warp, and its guard is a uniform predicate. */
     RTFIT_SASS_UNIFORM = 1 << 5,

@@ -61,7 +61,11 @@ static bool check_encoding(const struct rtfit_sass_instruction *wanted, const ui
                            struct rtfit_error *error)
 {
     struct rtfit_sass_instruction got;
+    int64_t target;
 
+    if ((wanted->properties & RTFIT_SASS_PC_RELATIVE) && !rtfit_sass_target(wanted, &target) &&
+        wanted->offset != wanted->decoded_offset)
+        return FAIL(error, "its result is its own address, so it cannot be moved");
     if (!sass_decode_as(wanted->form, bits, wanted->offset, &got))
         return FAIL(error,
                     "a modifier, a reuse flag or an operand has a value that it cannot have");

@@ -471,6 +471,7 @@ static const struct keyword keywords[] = {
     {"append", add_modifier, TAKES_TEXT, 1},
     {"async", add_property, 0, RTFIT_SASS_ASYNCHRONOUS},
     {"uniform", add_property, 0, RTFIT_SASS_UNIFORM},
+    {"relative", add_property, 0, RTFIT_SASS_PC_RELATIVE},
     {"flow", set_flow, TAKES_NUMBER},
     {"reads", note_reading, TAKES_NUMBER},
     {"bytes", set_bytes, TAKES_NUMBER},

@@ -69,6 +69,9 @@ static void what_a_form_cannot_express_is_refused(void **state)
     changed = example("BSSY");
     changed.operands[2].value += 2;
     assert_refused(&changed, "operands[2]");
+    changed = example("LEPC");
+    changed.offset += RTFIT_SASS_INSTRUCTION_BYTES;
+    assert_refused(&changed, "its result is its own address");
     changed = example("EXIT");
     changed.control.stall_cycles = 16;
     assert_refused(&changed, "a control field is out of range");

@@ -53,6 +53,16 @@ static const struct {
     {87, 0x0250, {{0x008002001e047a2b, 0x001e0c000000010a}}, "DFMA R4, -R30, c[0x2][0x8], R10"},
     {90, 0x00e0, {{0x000000000000794d, 0x000fea0003800000}}, "EXIT"},
     {87, 0x0480, {{0x000000040000795c, 0x000fea0000300000}}, "BPT.TRAP 0x1"},
+    {87, 0x0220, {{0x000000000008734e, 0x000fe20000000000}}, "LEPC R8"},
+    {87, 0x01d0, {{0x000000000006783b, 0x004fe80000004100}}, "LDSM.16.MT88.2 R6, [R0]"},
+    {90,
+     0x0460,
+     {{0x00100002ff0075a7, 0x000ee40008000148}},
+     "SYNCS.PHASECHK.TRANS64.TRYWAIT P0, [UR8+0x1000], R2"},
+    {87,
+     0x02f0,
+     {{0x000000020a00798e, 0x0021e4000c10ed84}},
+     "RED.E.ADD.F64.RN.STRONG.GPU [R10.64], R2"},
 };
 
 const char *text_of(const struct rtfit_sass_instruction *instruction)

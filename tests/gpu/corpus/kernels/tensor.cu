@@ -71,6 +71,7 @@ MMA(load_matrices, "ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 " SUM2 ",[%4]
                    "movmatrix.sync.aligned.m8n8.trans.b16 %3,%6;")
 #if __CUDA_ARCH__ >= 890
 MMA(fp8_k32, DENSE "m16n8k32.row.col.f32.e4m3.e5m2.f32 " SUM4 IN_4_2 SUM4 ";")
+MMA(sparse_fp8, SPARSE "m16n8k64.row.col.f32.e4m3.e5m2.f32 " SUM4 IN_4_4 SUM4 ",%7,0;")
 #endif
 
 KERNEL staged_copy(const uint4 *from, uint4 *to, int n)
