@@ -153,7 +153,7 @@ static void an_archive_in_memory_is_read_and_its_cubin_outlives_it(void **state)
     rtfit_cubin_close(cubin);
 }
 
-static long peak_kib_of_listing(const char *path)
+static long peak_kib_of(const char *command, const char *option, const char *path)
 {
     struct rusage usage;
     int status = 0;
@@ -164,7 +164,7 @@ static long peak_kib_of_listing(const char *path)
         /* AddressSanitizer would otherwise hold on to what is freed. */
         setenv("ASAN_OPTIONS", "quarantine_size_mb=0", 1);
         if (freopen("/dev/null", "w", stdout))
-            execlp("rtfit", "rtfit", "gpu", "list", "--json", path, NULL);
+            execlp("rtfit", "rtfit", "gpu", command, option, path, NULL);
         _exit(127);
     }
     assert_int_equal(wait4(child, &status, 0, &usage), child);
@@ -181,7 +181,10 @@ static void memory_does_not_grow_with_the_library(void **state)
                      "fatbinary --create=b --image3=$image --compress-all --compress-mode=speed\n"
                      "cat a b >once; for i in $(seq 40); do cat once; done >often\n"
                      "test $(wc -c <often) -gt 50000000");
-    assert_in_range(peak_kib_of_listing("often"), 1, peak_kib_of_listing("once") + 16 * 1024);
+    assert_in_range(peak_kib_of("list", "--json", "often"), 1,
+                    peak_kib_of("list", "--json", "once") + 16 * 1024);
+    assert_in_range(peak_kib_of("disasm", "--bits", "often"), 1,
+                    peak_kib_of("disasm", "--bits", "once") + 16 * 1024);
 }
 
 int main(void)
