@@ -7,7 +7,7 @@
 #include "target/trace/usage.h"
 
 /* Observing may take this long, and then one part in a hundred of the time. */
-#define OBSERVING_ALLOWANCE_NS (20 * NS_PER_MS)
+#define OBSERVING_ALLOWANCE_NS (10 * NS_PER_MS)
 #define TIME_PER_OBSERVING 100
 
 bool cuda_is_integrated(CUdevice device)
@@ -95,18 +95,17 @@ uint64_t cuda_gauge_rise(uint64_t before, uint64_t after)
 uint64_t cuda_observe(CUdevice device)
 {
     static _Atomic uint64_t paid_until_ns;
-
-    if (cuda_is_integrated(device))
-        return NOT_RECORDED;
     const uint64_t credit_ns = OBSERVING_ALLOWANCE_NS * TIME_PER_OBSERVING;
-    uint64_t began_ns = clock_now_ns();
-    uint64_t paid_ns = max_u64(paid_until_ns, began_ns);
+    struct timespec roughly_now;
 
-    if (paid_ns - began_ns > credit_ns)
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &roughly_now);
+    if (paid_until_ns > timespec_to_ns(roughly_now) + credit_ns || cuda_is_integrated(device))
         return NOT_RECORDED;
+    uint64_t began_ns = clock_now_ns();
     uint64_t used_bytes = ask_driver();
 
-    paid_until_ns = paid_ns + (clock_now_ns() - began_ns) * TIME_PER_OBSERVING;
+    paid_until_ns =
+        max_u64(paid_until_ns, began_ns) + (clock_now_ns() - began_ns) * TIME_PER_OBSERVING;
     return used_bytes;
 }
 

@@ -5,8 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "target/process_tree.h"
 #include "target/trace/census.h"
+#include "target/trace/pace.h"
 #include "trace/traced.h"
 
 static struct census census = {.channel_id = 77};
@@ -50,6 +52,7 @@ static void mappings_are_sorted_into_their_columns(void **state)
     assert_int_equal(process->pages.own.bytes[PAGES_HEAP], 68 * 1024);
     assert_int_equal(process->pages.own.bytes[PAGES_STACK], 16 * 1024);
     assert_int_equal(process->pages.own.bytes[PAGES_SHARED], 2 * MIB);
+    assert_int_equal(process->pages.process.usage.anonymous_bytes, (4 + 100 + 16) * 1024);
     /* The one shared segment is the tracer's own. */
     assert_int_equal(common.bytes[PAGES_SHARED], 0);
     assert_string_equal(process->device, "/dev/video0");
@@ -93,6 +96,29 @@ static void a_process_that_hides_its_mappings_counts_by_its_status(void **state)
     assert_contains(census.processes.items[0].shortfall, "does not let its mappings be read");
 }
 
+/* A made-up minute, in which a glance takes 100 us and a census 10 ns for each 1,000 bytes. */
+static void looking_at_a_plain_program_takes_under_a_quarter_of_a_percent(void **state)
+{
+    const uint64_t run_ns = 60 * NS_PER_S;
+
+    (void)state;
+    for (uint64_t bytes = MIB; bytes <= 16384 * MIB; bytes *= 2) {
+        const struct tree_size size = {bytes, bytes};
+        const uint64_t glance_ns = 100 * NS_PER_US;
+        struct pace pace = {0};
+        uint64_t glances = 0;
+
+        for (uint64_t now_ns = 0; now_ns < run_ns;
+             now_ns = pace_next_glance_ns(&size, now_ns, glance_ns)) {
+            glances++;
+            if (pace_census_is_due(&pace, &size, now_ns))
+                pace_note_census(&pace, &size, now_ns, 300 * NS_PER_US + bytes / 100, true);
+        }
+        assert_in_range(glances * glance_ns + pace.spent_ns, run_ns / 4000, run_ns / 400);
+        assert_true(pace.census_ns > 0 || bytes > 4096 * MIB);
+    }
+}
+
 static void both_ways_of_listing_find_parents_before_children(void **state)
 {
     bool (*const listers[])(pid_t, struct process_list *,
@@ -133,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_dma_buf_counts_once_and_whole),
         cmocka_unit_test(an_open_dma_buf_counts_by_its_size_or_is_a_shortfall),
         cmocka_unit_test(a_process_that_hides_its_mappings_counts_by_its_status),
+        cmocka_unit_test(looking_at_a_plain_program_takes_under_a_quarter_of_a_percent),
         cmocka_unit_test(both_ways_of_listing_find_parents_before_children),
     };
 

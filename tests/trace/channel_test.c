@@ -144,6 +144,18 @@ static void a_free_that_is_overtaken_does_not_free_the_next_allocation(void **st
                         "made device 10\nfreed device 10\nmade device 20\n");
 }
 
+static void dma_bufs_that_only_a_glance_saw_are_counted(void **state)
+{
+    const struct trace_record records[] = {
+        {TRACE_HOST_DMA_BUFS, .time_ns = 10, .bytes = 5 * MIB},
+        {TRACE_HOST_DMA_BUFS, .time_ns = 20, .bytes = MIB},
+    };
+
+    (void)state;
+    assert_int_equal(transcript_of(records, COUNT_OF(records))->host_highest.dma_buf_bytes,
+                     5 * MIB);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +166,7 @@ int main(void)
         cmocka_unit_test(with_no_reader_the_program_finishes_and_the_loss_is_counted),
         cmocka_unit_test(a_reader_that_is_outrun_loses_nothing),
         cmocka_unit_test(a_free_that_is_overtaken_does_not_free_the_next_allocation),
+        cmocka_unit_test(dma_bufs_that_only_a_glance_saw_are_counted),
     };
 
     return RUN_TESTS(tests);

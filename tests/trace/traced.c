@@ -30,6 +30,7 @@ static bool keep_host_row(const struct host_memory *row, void *context, struct r
     highest->stack_bytes = max_u64(highest->stack_bytes, row->stack_bytes);
     highest->library_bytes = max_u64(highest->library_bytes, row->library_bytes);
     highest->shared_bytes = max_u64(highest->shared_bytes, row->shared_bytes);
+    highest->dma_buf_bytes = max_u64(highest->dma_buf_bytes, row->dma_buf_bytes);
     highest->traced_bytes = max_u64(highest->traced_bytes, row->traced_bytes);
     return true;
 }

@@ -108,11 +108,12 @@ static uint64_t certainly_traced_bytes(const struct host_mapping *mapping, uint6
     uint64_t rest_bytes = excess_u64(mapping->end - mapping->start, covered_bytes);
 
     return scale_u64(excess_u64(mapping->resident_bytes, rest_bytes), mapping->counted_bytes,
-                     mapping->resident_bytes);
+                     max_u64(mapping->resident_bytes, 1));
 }
 
 bool backing_map_count(const struct backing_map *map, const struct host_mapping *mappings,
-                       size_t count, struct page_counts *traced, struct rtfit_error *error)
+                       size_t count, struct page_counts *traced, uint64_t *untouched_bytes,
+                       struct rtfit_error *error)
 {
     uint64_t *covered_bytes = calloc(count + 1, sizeof(*covered_bytes));
 
@@ -127,11 +128,16 @@ bool backing_map_count(const struct backing_map *map, const struct host_mapping 
             covered_bytes[at] +=
                 min_u64(end, mappings[at].end) - max_u64(start, mappings[at].start);
     }
+    *untouched_bytes = 0;
     for (size_t at = 0; at < count; at++) {
-        if (covered_bytes[at] > 0 && mappings[at].class < PAGE_CLASS_COUNT)
-            traced->bytes[mappings[at].class] +=
-                certainly_traced_bytes(&mappings[at], covered_bytes[at]);
+        if (covered_bytes[at] == 0 || mappings[at].class >= PAGE_CLASS_COUNT)
+            continue;
+        uint64_t bytes = certainly_traced_bytes(&mappings[at], covered_bytes[at]);
+
+        traced->bytes[mappings[at].class] += bytes;
+        *untouched_bytes += excess_u64(covered_bytes[at], bytes);
     }
+    *untouched_bytes = min_u64(*untouched_bytes, map->in_heap_bytes);
     free(covered_bytes);
     return true;
 }

@@ -22,10 +22,13 @@ bool backing_map_apply(struct backing_map *map, const struct trace_record *recor
 bool backing_map_remove(struct backing_map *map, struct map_key allocation,
                         struct rtfit_error *error);
 
-/* Adds to `traced`, by class, the pages of these sorted mappings that certainly are allocations'.
+/*
+ * Adds to `traced`, by class, the pages of these sorted mappings that certainly are allocations'.
+ * Sets *untouched_bytes to the rest of the allocations that lie in them.
  */
 bool backing_map_count(const struct backing_map *map, const struct host_mapping *mappings,
-                       size_t count, struct page_counts *traced, struct rtfit_error *error);
+                       size_t count, struct page_counts *traced, uint64_t *untouched_bytes,
+                       struct rtfit_error *error);
 
 /* Leaves it empty. */
 void backing_map_free(struct backing_map *map);

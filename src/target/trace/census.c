@@ -16,6 +16,8 @@ struct count {
     struct counted_process *process;
     int pagemap;
     bool alone;
+    /* What the mappings add up to. */
+    struct trace_usage sum;
 };
 
 void census_clear(struct census *census)
@@ -47,17 +49,20 @@ static bool keep_mapping(struct counted_process *process, const struct mapping *
                                 is_shared ? mapping->file_bytes : mapping->own_bytes,
                                 mapping->class};
 
-    if (mapping->class == PAGES_LIBRARY || mapping->resident_bytes == 0)
+    if (mapping->class == PAGES_LIBRARY)
         return true;
     return ARRAY_PUSH(&process->mappings, kept, error);
 }
 
 static bool count_mapping(const struct mapping *mapping, void *context, struct rtfit_error *error)
 {
-    const struct count *count = context;
+    struct count *count = context;
     struct counted_process *process = count->process;
     int pagemap = count->alone && mapping->class == PAGES_LIBRARY ? -1 : count->pagemap;
 
+    count->sum.anonymous_bytes += mapping->anonymous_bytes;
+    count->sum.file_bytes += mapping->file_bytes;
+    count->sum.shared_bytes += mapping->class == PAGES_SHARED ? mapping->file_bytes : 0;
     if (is_channel(count->census, mapping))
         return true;
     process->pages.own.bytes[mapping->class] += mapping->own_bytes;
@@ -81,6 +86,17 @@ static void count_from_status(struct census *census, struct counted_process *pro
                          "counted; record it as root";
 }
 
+/*
+ * Later growth is measured from here, so it has to be the moment of the count and not that of the
+ * status. To the kernel a file on tmpfs is shared memory too, which a mapping does not show.
+ */
+static void update_usage(struct trace_usage *usage, const struct trace_usage *sum)
+{
+    usage->anonymous_bytes = sum->anonymous_bytes;
+    usage->shared_bytes = min_u64(max_u64(usage->shared_bytes, sum->shared_bytes), sum->file_bytes);
+    usage->file_bytes = sum->file_bytes - usage->shared_bytes;
+}
+
 static bool count_process(struct count *count, const char *folder, struct rtfit_error *error)
 {
     struct file_contents smaps;
@@ -100,6 +116,7 @@ static bool count_process(struct count *count, const char *folder, struct rtfit_
     bool ok = smaps_each(smaps.bytes, count_mapping, count, error) &&
               file_pages_add_descriptors(&count->census->files, folder, &incomplete, error);
 
+    update_usage(&count->process->pages.process.usage, &count->sum);
     if (incomplete)
         count->process->shortfall = "has dma-bufs whose size this kernel does not give";
     if (count->pagemap >= 0)

@@ -82,6 +82,8 @@ enum trace_type {
 
     /* The tracer's own, from here on. Payload: struct trace_process. */
     TRACE_HOST_USAGE,
+    /* The tree has `bytes` of dma-bufs open. No resident size or high-water mark shows those. */
+    TRACE_HOST_DMA_BUFS,
     /* A census is each process's struct host_mapping items and struct process_pages, ... */
     TRACE_HOST_MAPPINGS,
     TRACE_HOST_PROCESS,

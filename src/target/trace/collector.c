@@ -4,16 +4,6 @@
 
 #include "base/clock.h"
 
-/* Glances and censuses may each take one part in this many of the run's time. */
-#define TIME_PER_COST 1000
-/* With a GPU in use, only a census can tell its buffers from the heap. */
-#define GPU_TIME_PER_COST 100
-/* What censuses may spend at the start, or save up for a busy time. */
-#define CENSUS_ALLOWANCE_NS (2 * NS_PER_MS)
-#define SHORTEST_INTERVAL_NS (2 * NS_PER_MS)
-/* dma-bufs come and go without a change in the resident size. */
-#define CENSUS_INTERVAL_NS (250 * NS_PER_MS)
-#define NOTABLE_CHANGE_BYTES (1 << 20)
 #define VOID_CENSUS_LIMIT 3
 #define LONGEST_WAIT_NS NS_PER_S
 
@@ -65,6 +55,26 @@ static void add(struct collector *collector, enum trace_type type, pid_t pid, ui
     spool_add(&collector->spool, record, payload, bytes);
 }
 
+static bool glance_at_dma_bufs(struct collector *collector)
+{
+    const struct watch_list *list = &collector->watched;
+    struct file_pages *files = &collector->census.files;
+    struct trace_record record = {.type = TRACE_HOST_DMA_BUFS};
+    bool incomplete;
+
+    file_pages_clear(files);
+    for (size_t i = 0; i < list->processes.count; i++) {
+        const struct watched *watched = &list->processes.items[i];
+
+        if (watched->countable &&
+            !file_pages_add_descriptors(files, watched->folder, &incomplete, &collector->error))
+            return false;
+    }
+    record.bytes = file_pages_count(files).bytes[PAGES_DMA_BUF];
+    spool_add(&collector->spool, record, NULL, 0);
+    return true;
+}
+
 /* Whether what was read from `time_ns` on is better dropped. The high-water marks make up for it.
  */
 static bool is_unsettled(const struct collector *collector, uint64_t time_ns)
@@ -73,8 +83,8 @@ static bool is_unsettled(const struct collector *collector, uint64_t time_ns)
            time_ns - collector->glance_ns < LONGEST_WAIT_NS;
 }
 
-/* Sets *resident_bytes to the sum of the processes' resident sizes, unless they were dropped. */
-static bool glance(struct collector *collector, uint64_t *resident_bytes)
+/* Adds the processes to `size`, unless their readings are dropped. */
+static bool glance(struct collector *collector, struct tree_size *size)
 {
     const struct watch_list *list = &collector->watched;
     uint64_t time_ns = clock_now_ns();
@@ -93,11 +103,14 @@ static bool glance(struct collector *collector, uint64_t *resident_bytes)
 
         if (!watched->countable)
             continue;
-        *resident_bytes += usage_resident_bytes(&watched->process.usage);
+        uint64_t resident_bytes = usage_resident_bytes(&watched->process.usage);
+
+        size->resident_bytes += resident_bytes;
+        size->largest_bytes = max_u64(size->largest_bytes, resident_bytes);
         add(collector, TRACE_HOST_USAGE, watched->pid, time_ns, &watched->process,
             sizeof(watched->process));
     }
-    return true;
+    return glance_at_dma_bufs(collector);
 }
 
 static void add_counted(struct collector *collector, const struct counted_process *counted,
@@ -132,7 +145,8 @@ static bool take_census(struct collector *collector, uint64_t changes)
     uint64_t time_ns = clock_now_ns();
 
     census_clear(census);
-    for (size_t i = 0; i < list->processes.count; i++) {
+    /* Children first: a page that one copies meanwhile then counts too much, not too little. */
+    for (size_t i = list->processes.count; i-- > 0;) {
         const struct watched *watched = &list->processes.items[i];
 
         if (watched->countable &&
@@ -150,49 +164,27 @@ static bool take_census(struct collector *collector, uint64_t changes)
 
     add(collector, TRACE_HOST_TREE, 0, time_ns, &common, sizeof(common));
     collector->void_censuses = 0;
-    collector->census_changes = changes;
-    collector->census_ns = time_ns;
     return true;
-}
-
-static bool census_is_due(const struct collector *collector, uint64_t resident_bytes,
-                          uint64_t now_ns)
-{
-    uint64_t change = max_u64(resident_bytes, collector->census_bytes) -
-                      min_u64(resident_bytes, collector->census_bytes);
-
-    return resident_bytes > 0 && now_ns >= collector->paid_until_ns &&
-           (change >= NOTABLE_CHANGE_BYTES ||
-            collector->tree_changes != collector->census_changes ||
-            now_ns - collector->census_ns >= CENSUS_INTERVAL_NS);
 }
 
 static bool sample(struct collector *collector)
 {
-    uint64_t time_per_cost = collector->uses_gpu ? GPU_TIME_PER_COST : TIME_PER_COST;
-    uint64_t changes = collector->tree_changes;
+    struct tree_size size = {.changes = collector->tree_changes, .uses_gpu = collector->uses_gpu};
     uint64_t began_ns = thread_time_ns();
-    uint64_t resident_bytes = 0;
 
-    if (!glance(collector, &resident_bytes))
+    if (!glance(collector, &size))
         return false;
     uint64_t glanced_ns = thread_time_ns();
-    uint64_t now_ns = clock_now_ns();
-    /* Early on the interval doubles, so that a short program is seen too. */
-    uint64_t interval_ns =
-        min_u64((glanced_ns - began_ns) * time_per_cost, now_ns - collector->start_ns);
+    uint64_t now_ns = clock_now_ns() - collector->start_ns;
 
-    collector->next_glance_ns = now_ns + max_u64(interval_ns, SHORTEST_INTERVAL_NS);
-    if (!census_is_due(collector, resident_bytes, now_ns))
+    collector->next_glance_ns =
+        collector->start_ns + pace_next_glance_ns(&size, now_ns, glanced_ns - began_ns);
+    if (!pace_census_is_due(&collector->pace, &size, now_ns))
         return true;
-    if (!take_census(collector, changes))
+    if (!take_census(collector, size.changes))
         return false;
-    uint64_t saved_from_ns = excess_u64(now_ns, CENSUS_ALLOWANCE_NS * time_per_cost);
-
-    collector->paid_until_ns = max_u64(collector->paid_until_ns, saved_from_ns) +
-                               (thread_time_ns() - glanced_ns) * time_per_cost;
-    if (collector->void_censuses == 0)
-        collector->census_bytes = resident_bytes;
+    pace_note_census(&collector->pace, &size, now_ns, thread_time_ns() - glanced_ns,
+                     collector->void_censuses == 0);
     return true;
 }
 
@@ -238,7 +230,8 @@ bool collector_start(struct collector *collector, pid_t keeper, struct rtfit_err
     collector->census.channel_id = collector->ring.segment_id;
     collector->start_ns = clock_now_ns();
     collector->glance_ns = collector->start_ns;
-    collector->next_glance_ns = collector->start_ns + SHORTEST_INTERVAL_NS;
+    collector->next_glance_ns =
+        collector->start_ns + pace_next_glance_ns(&(struct tree_size){0}, 0, 0);
     if (!expect_program(collector, error))
         return false;
     /* Signals are for the thread that runs the program. */

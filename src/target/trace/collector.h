@@ -1,14 +1,11 @@
-/*
- * What runs beside the program: it moves the hooks' records to the spool, and adds its own about
- * host memory. A glance at each process's status is cheap and frequent. A census of every page is
- * dear, and is taken when memory has changed and the time already spent allows it.
- */
+/* What runs beside the program: it spools the hooks' records, and its own about host memory. */
 #ifndef TARGET_TRACE_COLLECTOR_H
 #define TARGET_TRACE_COLLECTOR_H
 
 #include <pthread.h>
 
 #include "target/trace/census.h"
+#include "target/trace/pace.h"
 #include "target/trace/ring.h"
 #include "target/trace/spool.h"
 #include "target/trace/watch_list.h"
@@ -37,12 +34,7 @@ struct collector {
     uint64_t start_ns;
     uint64_t glance_ns;
     uint64_t next_glance_ns;
-    /* When the time spent on censuses will have been earned. */
-    uint64_t paid_until_ns;
-    /* The time, the tree's resident size and its changes, at the last census. */
-    uint64_t census_ns;
-    uint64_t census_bytes;
-    uint64_t census_changes;
+    struct pace pace;
 };
 
 bool collector_start(struct collector *collector, pid_t keeper, struct rtfit_error *error);

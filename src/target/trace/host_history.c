@@ -72,7 +72,8 @@ static struct page_counts most_between(const struct host_baseline *baseline,
                                : 0;
     /* Writing to an inherited page copies it, and leaves the resident size as it was. */
     uint64_t copied = excess_u64(min_u64(to->faulted_bytes, most.anonymous_bytes),
-                                 counts.bytes[PAGES_HEAP] + counts.bytes[PAGES_STACK]);
+                                 excess_u64(counts.bytes[PAGES_HEAP] + counts.bytes[PAGES_STACK],
+                                            baseline->inherited_bytes));
     uint64_t grown = max_u64(excess_u64(most.anonymous_bytes, base->anonymous_bytes), copied);
     /* Growth is put down to new traced allocations first, which are counted as events. */
     uint64_t credit =
@@ -111,8 +112,7 @@ bool host_history_census(struct host_history *history, const struct host_reading
                          const struct host_baseline *counted, struct host_timeline *timeline,
                          struct rtfit_error *error)
 {
-    struct hindsight next = {counted->usage,
-                             excess_u64(reading->backed_bytes, counted->traced_bytes)};
+    struct hindsight next = {counted->usage, counted->untouched_bytes};
 
     if (!host_history_read(history, reading, error) || !settle(history, &next, timeline, error))
         return false;

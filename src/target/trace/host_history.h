@@ -13,8 +13,7 @@
 struct host_reading {
     uint64_t time_ns;
     struct trace_usage usage;
-    /* The size of the traced allocations in ordinary memory: now, and the most since the last. */
-    uint64_t backed_bytes;
+    /* The most that traced allocations had in ordinary memory since the last reading. */
     uint64_t peak_backed_bytes;
     /* For a child of fork: the most that it can have copied or added since. */
     uint64_t faulted_bytes;
@@ -27,6 +26,8 @@ struct host_baseline {
     uint64_t inherited_bytes;
     /* Of its traced allocations, whether those are its own pages or shared ones. */
     uint64_t traced_bytes;
+    /* Of those that are mapped and not yet resident. */
+    uint64_t untouched_bytes;
 };
 
 /* Zero is empty. */

@@ -34,19 +34,29 @@ bool host_timeline_bequeath(struct host_timeline *timeline, uint64_t from_ns, ui
     return bytes == 0 || add_edge(timeline, from_ns, true, &counts, error);
 }
 
+void host_timeline_see_dma_bufs(struct host_timeline *timeline, uint64_t open_bytes)
+{
+    timeline->open_bytes = open_bytes;
+    timeline->peak_open_bytes = max_u64(timeline->peak_open_bytes, open_bytes);
+}
+
 bool host_timeline_census(struct host_timeline *timeline, uint64_t time_ns,
                           const struct page_counts *common, struct rtfit_error *error)
 {
-    struct page_counts larger;
+    struct page_counts larger = timeline->common;
 
+    larger.bytes[PAGES_DMA_BUF] +=
+        excess_u64(timeline->peak_open_bytes, timeline->census_open_bytes);
     for (size_t i = 0; i < PAGE_CLASS_COUNT; i++)
-        larger.bytes[i] = max_u64(timeline->common.bytes[i], common->bytes[i]);
+        larger.bytes[i] = max_u64(larger.bytes[i], common->bytes[i]);
     if (!host_timeline_add(timeline, timeline->census_ns, time_ns, &larger, error) ||
         !add_edge(timeline, max_u64(time_ns, timeline->bequeathed_ns), false, &timeline->bequeathed,
                   error))
         return false;
     timeline->common = *common;
     timeline->census_ns = time_ns;
+    timeline->census_open_bytes = timeline->open_bytes;
+    timeline->peak_open_bytes = timeline->open_bytes;
     timeline->bequeathed = (struct page_counts){0};
     return true;
 }

@@ -118,6 +118,7 @@ static void finish_mapping(struct parser *parser, const char *flags)
     mapping->is_device_memory = mapping->class == PAGES_SHARED && strstr(flags, " pf");
     mapping->resident_bytes = fields[RSS] + fields[OWN_HUGE] + fields[SHARED_HUGE];
     mapping->file_bytes = excess_u64(fields[RSS], fields[ANONYMOUS]);
+    mapping->anonymous_bytes = fields[ANONYMOUS];
     mapping->own_bytes = share + fields[SWAPPED] + fields[OWN_HUGE] + fields[SHARED_HUGE];
     mapping->inherited_bytes = excess_u64(share, fields[CLEAN] + fields[DIRTY]);
 }

@@ -39,7 +39,8 @@ struct mapping {
     bool is_device_memory;
     /* Resident pages that belong to a file or to shared memory. */
     uint64_t file_bytes;
-    /* This process's share of the other pages, swapped ones included. */
+    uint64_t anonymous_bytes;
+    /* This process's share of its anonymous pages, swapped ones included. */
     uint64_t own_bytes;
     /* How much of that is a share of pages that it has in common with a parent or child. */
     uint64_t inherited_bytes;

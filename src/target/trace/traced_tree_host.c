@@ -27,7 +27,6 @@ static struct host_reading take_reading(const struct traced_tree *tree,
     struct host_reading reading = {
         .time_ns = time_of(tree, message),
         .usage = reported->usage,
-        .backed_bytes = backing->in_heap_bytes,
         .peak_backed_bytes = backing->peak_in_heap_bytes,
         .faulted_bytes = process->forked_from ? reported->faulted_bytes : 0,
     };
@@ -95,7 +94,7 @@ static bool count_process(struct traced_tree *tree, struct traced_process *proce
     struct host_baseline counted = {pages.process.usage, pages.own, pages.inherited_bytes};
 
     if (!backing_map_count(&process->ledger.backing, tree->mappings.items, tree->mappings.count,
-                           &traced, error))
+                           &traced, &counted.untouched_bytes, error))
         return false;
     for (size_t class = 0; class < PAGES_TRACED; class ++) {
         if (class == PAGES_SHARED || class == PAGES_DMA_BUF)
@@ -124,6 +123,10 @@ static bool count_common(struct traced_tree *tree, const struct trace_message *m
 bool traced_tree_follow_host(struct traced_tree *tree, struct traced_process *process,
                              const struct trace_message *message, struct rtfit_error *error)
 {
+    if (message->record.type == TRACE_HOST_DMA_BUFS) {
+        host_timeline_see_dma_bufs(&tree->timeline, message->record.bytes);
+        return true;
+    }
     if (message->record.type == TRACE_HOST_MAPPINGS)
         return add_mappings(tree, message, error);
     if (message->record.type == TRACE_HOST_TREE)

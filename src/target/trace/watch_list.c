@@ -145,7 +145,7 @@ bool watch_list_refresh(struct watch_list *list, struct rtfit_error *error)
             continue;
         if (!ARRAY_PUSH(&list->gone, watched->pid, error))
             return false;
-        *watched = list->processes.items[--list->processes.count];
+        memmove(watched, watched + 1, (--list->processes.count - i) * sizeof(*watched));
     }
     return true;
 }

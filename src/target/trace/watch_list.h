@@ -27,6 +27,7 @@ struct watch_list {
     pid_t keeper;
     /* The program. Until it has called exec it is a copy of rtfit, and is not counted. */
     pid_t first;
+    /* Oldest first. */
     ARRAY_OF(struct watched) processes;
     struct process_list gone;
     struct process_list descendants;

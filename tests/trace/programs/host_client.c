@@ -60,8 +60,7 @@ static void *fill_stack(void *unused)
 
     for (size_t at = 0; at < sizeof(room); at += 4096)
         room[at] = 1;
-    linger();
-    linger();
+    await_census();
     return unused;
 }
 
@@ -126,8 +125,7 @@ static void shared(void)
     if (fork() != 0)
         fork();
     read_pages(block, BLOCK_BYTES);
-    linger();
-    linger();
+    await_census();
     wait_for_children();
 }
 
@@ -137,15 +135,13 @@ static void unmapped_memfd(void)
 
     SUCCEEDS(posix_fallocate(fd, 0, BLOCK_BYTES));
     read_pages(map(MIB, MAP_SHARED, dup(fd)), MIB);
-    linger();
-    linger();
+    await_census();
 }
 
 static void mapped_file(void)
 {
     read_pages(map(BLOCK_BYTES, MAP_PRIVATE, open("weights", O_RDONLY)), BLOCK_BYTES);
-    linger();
-    linger();
+    await_census();
 }
 
 int main(int argc, char **argv)

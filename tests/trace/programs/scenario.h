@@ -29,10 +29,16 @@ static inline _Noreturn void give_up(const char *condition, int line)
     exit(1);
 }
 
-/* Long enough for the tracer to take a census. */
+/* Long enough for the tracer to have a look. */
 static inline void linger(void)
 {
     usleep(700 * 1000);
+}
+
+/* Long enough for it to earn a census, even under a sanitizer. */
+static inline void await_census(void)
+{
+    sleep(4);
 }
 
 /* The table ends with an empty row. */
