@@ -17,12 +17,13 @@ static uint64_t reads_of(json_t *recording)
 
 static void misses_agree_with_cachegrind_within_two_percent(void **state)
 {
-    static const char *const programs[] = {"xz -3 -c text", "bzip2 -9 -c text",
-                                           "mawk '{ seen[$1] = $3 }' text"};
+    static const char *const programs[] = {
+        "xz -3 -c text", "bzip2 -9 -c text",
+        "mawk '{ seen[$1] = $3 } END { for (k in seen) n += seen[k] }' text"};
 
     (void)state;
     expect_status(0,
-                  "seq 1 50000 | awk '{ print $1 * 2654435761 %% 1000003, \"line\", $1 }' >text");
+                  "seq 1 70000 | awk '{ print $1 * 2654435761 %% 1000003, \"line\", $1 }' >text");
     for (size_t i = 0; i < sizeof(programs) / sizeof(programs[0]); i++) {
         struct outcome reference = expect_status(
             0,
