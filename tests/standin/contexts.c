@@ -1,4 +1,4 @@
-/* Devices, contexts and modules. */
+/* Devices and contexts. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -6,10 +6,6 @@
 
 #define CONTEXT_LIMIT 64
 #define STACK_LIMIT 8
-
-struct cuda_module {
-    CUcontext context;
-};
 
 /* The first are the devices' primary contexts. */
 static struct cuda_context contexts[CONTEXT_LIMIT];
@@ -41,7 +37,16 @@ CUresult cuDriverGetVersion(int *version)
 
 CUresult cuGetErrorName(CUresult error, const char **name)
 {
-    *name = error == CUDA_ERROR_OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : "CUDA_ERROR_UNKNOWN";
+    static const char *const names[] = {
+        [CUDA_ERROR_INVALID_VALUE] = "CUDA_ERROR_INVALID_VALUE",
+        [CUDA_ERROR_OUT_OF_MEMORY] = "CUDA_ERROR_OUT_OF_MEMORY",
+        [CUDA_ERROR_INVALID_IMAGE] = "CUDA_ERROR_INVALID_IMAGE",
+        [CUDA_ERROR_NO_BINARY_FOR_GPU] = "CUDA_ERROR_NO_BINARY_FOR_GPU",
+        [CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES] = "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES",
+        [CUDA_ERROR_LAUNCH_FAILED] = "CUDA_ERROR_LAUNCH_FAILED",
+    };
+
+    *name = error <= CUDA_ERROR_LAUNCH_FAILED && names[error] ? names[error] : "CUDA_ERROR_UNKNOWN";
     return CUDA_SUCCESS;
 }
 
@@ -65,11 +70,16 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    *value = attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED ? (int)settings.integrated : 1;
+    if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+        *value = (int)settings.sm / 10;
+    else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+        *value = (int)settings.sm % 10;
+    else
+        *value = attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED ? (int)settings.integrated : 1;
     return is_device(device) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
-static CUresult charge(CUcontext context, int64_t bytes)
+CUresult context_charge(CUcontext context, int64_t bytes)
 {
     if (!context)
         return CUDA_ERROR_INVALID_CONTEXT;
@@ -82,7 +92,7 @@ static CUresult charge(CUcontext context, int64_t bytes)
 static CUresult activate(CUcontext context, CUdevice device)
 {
     context->device = device;
-    CUresult result = charge(context, (int64_t)settings.context_bytes);
+    CUresult result = context_charge(context, (int64_t)settings.context_bytes);
 
     context->active = result == CUDA_SUCCESS;
     return result;
@@ -90,9 +100,10 @@ static CUresult activate(CUcontext context, CUdevice device)
 
 static CUresult deactivate(CUcontext context)
 {
+    device_forget_context(context);
     allocator_drop_context(context);
     context->active = false;
-    return charge(context, -(int64_t)context->held_bytes);
+    return context_charge(context, -(int64_t)context->held_bytes);
 }
 
 CUresult cuCtxPushCurrent_v2(CUcontext context)
@@ -172,7 +183,7 @@ CUresult cuCtxDestroy_v2(CUcontext context)
 CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 {
     (void)limit;
-    return charge(current_context(), (int64_t)value);
+    return context_charge(current_context(), (int64_t)value);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
@@ -205,44 +216,8 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *activ
     return CUDA_SUCCESS;
 }
 
-CUresult cuModuleLoadData(CUmodule *module, const void *image)
-{
-    CUresult result = image ? charge(current_context(), (int64_t)settings.module_bytes)
-                            : CUDA_ERROR_INVALID_VALUE;
-
-    if (result != CUDA_SUCCESS)
-        return result;
-    *module = malloc(sizeof(**module));
-    if (!*module)
-        abort();
-    (*module)->context = current_context();
-    return CUDA_SUCCESS;
-}
-
-CUresult cuModuleUnload(CUmodule module)
-{
-    CUresult result = charge(module->context, -(int64_t)settings.module_bytes);
-
-    free(module);
-    return result;
-}
-
 CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode)
 {
     *mode = settings.lazy ? CU_MODULE_LAZY_LOADING : CU_MODULE_EAGER_LOADING;
     return CUDA_SUCCESS;
-}
-
-CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *jit_options,
-                           void **jit_values, unsigned jit_count, CUlibraryOption *options,
-                           void **values, unsigned count)
-{
-    if (jit_options || jit_values || jit_count || options || values || count)
-        return CUDA_ERROR_NOT_SUPPORTED;
-    return cuModuleLoadData((CUmodule *)library, image);
-}
-
-CUresult cuLibraryUnload(CUlibrary library)
-{
-    return cuModuleUnload((CUmodule)library);
 }

@@ -3,17 +3,8 @@
 
 #include "standin.h"
 
-#define ENTRY(function, version)               \
-    {                                          \
-#function, version, (void *)(function) \
-    }
-
 /* A name's later forms come after its earlier ones. */
-static const struct entry {
-    const char *symbol;
-    int since;
-    void *function;
-} entries[] = {
+static const struct entry entries[] = {
     ENTRY(cuArray3DCreate_v2, 3020),
     ENTRY(cuArrayCreate_v2, 3020),
     ENTRY(cuArrayDestroy, 0),
@@ -84,7 +75,7 @@ static bool answers(const struct entry *entry, const char *name, int version, ui
         return false;
     const char *suffix = entry->symbol + strlen(name);
 
-    if (strcmp(suffix, "_ptsz") == 0)
+    if (strstr(suffix, "_ptsz"))
         return flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
     return suffix[0] == '\0' || suffix[0] == '_';
 }
@@ -96,6 +87,10 @@ static void *look_up(const char *name, int version, uint64_t flags)
     for (size_t i = 0; i < sizeof(entries) / sizeof(entries[0]); i++) {
         if (answers(&entries[i], name, version, flags))
             function = entries[i].function;
+    }
+    for (const struct entry *entry = device_entries; entry->symbol; entry++) {
+        if (answers(entry, name, version, flags))
+            function = entry->function;
     }
     return function;
 }

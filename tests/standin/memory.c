@@ -13,9 +13,17 @@ static CUresult take(enum heap heap, CUdeviceptr *address, size_t bytes)
     CUresult result =
         address ? allocator_take(heap, current_context(), bytes, &taken) : CUDA_ERROR_INVALID_VALUE;
 
-    if (result == CUDA_SUCCESS)
-        *address = taken;
-    return result;
+    if (result != CUDA_SUCCESS)
+        return result;
+    device_note_memory(heap, taken, bytes);
+    *address = taken;
+    return CUDA_SUCCESS;
+}
+
+static CUresult give_back(uint64_t address)
+{
+    device_forget_memory(address);
+    return allocator_give_back(address);
 }
 
 static CUresult check(bool valid)
@@ -54,7 +62,7 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags)
 
 CUresult cuMemFree_v2(CUdeviceptr address)
 {
-    return allocator_give_back(address);
+    return give_back(address);
 }
 
 CUresult cuMemAllocHost_v2(void **address, size_t bytes)
@@ -75,36 +83,28 @@ CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags)
 
 CUresult cuMemFreeHost(void *address)
 {
-    return allocator_give_back((uintptr_t)address);
+    return give_back((uintptr_t)address);
 }
 
 CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags)
 {
     (void)flags;
+    device_note_memory(HEAP_PINNED, (uintptr_t)address, bytes);
     return check(address && bytes);
 }
 
 CUresult cuMemHostUnregister(void *address)
 {
+    device_forget_memory((uintptr_t)address);
     return check(address);
-}
-
-CUresult cuMemsetD8_v2(CUdeviceptr address, unsigned char value, size_t bytes)
-{
-    (void)value;
-    return check(address && bytes);
 }
 
 CUresult cuCtxSynchronize(void)
 {
-    allocator_trim(release_threshold);
-    return check(true);
-}
+    CUresult result = device_finish();
 
-CUresult cuStreamSynchronize(CUstream stream)
-{
-    (void)stream;
-    return cuCtxSynchronize();
+    allocator_trim(release_threshold);
+    return result == CUDA_SUCCESS ? check(true) : result;
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream)
@@ -127,7 +127,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPoo
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream)
 {
     (void)stream;
-    return allocator_give_back(address);
+    return give_back(address);
 }
 
 CUresult cuMemFreeAsync_ptsz(CUdeviceptr address, CUstream stream)

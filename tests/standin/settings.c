@@ -25,6 +25,9 @@ __attribute__((constructor)) static void read_settings(void)
         .lazy = setting("STANDIN_CUDA_LAZY", 0),
         .version = setting("STANDIN_CUDA_VERSION", 13000),
         .log = setting("STANDIN_CUDA_LOG", 0),
+        .sm = setting("STANDIN_CUDA_SM", 87),
+        .reject_load = setting("STANDIN_CUDA_REJECT_LOAD", 0),
+        .instruction_limit = setting("STANDIN_CUDA_INSTRUCTION_LIMIT", 50000000),
     };
 }
 

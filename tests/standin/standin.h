@@ -1,7 +1,8 @@
 /*
  * A stand-in libcuda.so.1 for tests: the driver's memory calls on an allocator that the environment
- * configures. It runs no kernels. Each setting is STANDIN_CUDA_ and its name in capitals, as a
- * plain number. With STANDIN_CUDA_LOG set, cuInit and each look-up say on stderr who called them.
+ * configures. It is built twice: with inert.c it runs no kernels, and with running/ it runs them on
+ * the executor. Each setting is STANDIN_CUDA_ and its name in capitals, as a plain number. With
+ * STANDIN_CUDA_LOG set, cuInit and each look-up say on stderr who called them.
  */
 #ifndef STANDIN_STANDIN_H
 #define STANDIN_STANDIN_H
@@ -9,7 +10,7 @@
 #include <stdbool.h>
 
 #pragma GCC visibility push(default)
-#include "target/api/cuda.h"
+#include "target/api/cuda_launch.h"
 #pragma GCC visibility pop
 
 #define DEVICE_COUNT 2
@@ -32,6 +33,12 @@ struct settings {
     /* 13000. */
     uint64_t version;
     uint64_t log;
+    /* 87. */
+    uint64_t sm;
+    /* The number, from 1, of a load that is to fail as an invalid image. */
+    uint64_t reject_load;
+    /* The most warp instructions of one launch. 50 million. */
+    uint64_t instruction_limit;
 };
 
 extern struct settings settings;
@@ -46,6 +53,8 @@ struct cuda_context {
 
 /* The calling thread's, or NULL. */
 CUcontext current_context(void);
+/* Counts memory against a context, which may be NULL. */
+CUresult context_charge(CUcontext context, int64_t bytes);
 void log_call(const char *name, int version, const void *caller);
 
 /* Device and stream-ordered memory cannot be touched. Managed memory is taken at once. */
@@ -67,5 +76,24 @@ uint64_t allocator_ordered_bytes(void);
 /* Memory that is in no pool. False where the device has too little. */
 bool allocator_charge(CUdevice device, int64_t bytes);
 uint64_t allocator_used_bytes(CUdevice device);
+
+/* A function that cuGetProcAddress gives to callers of version `since` or later. */
+struct entry {
+    const char *symbol;
+    int since;
+    void *function;
+};
+
+/* clang-format off */
+#define ENTRY(function, version) {#function, version, (void *)(function)}
+/* clang-format on */
+
+/* What the two builds do differently. The entries end with an empty one. */
+extern const struct entry device_entries[];
+void device_note_memory(enum heap heap, uint64_t address, uint64_t bytes);
+/* These three first wait for the work that has been queued. */
+void device_forget_memory(uint64_t address);
+void device_forget_context(CUcontext context);
+CUresult device_finish(void);
 
 #endif

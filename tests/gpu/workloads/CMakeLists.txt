@@ -1,0 +1,13 @@
+rtfit_test_program(gpu-workloads main.c ways.c control.c cooperative.c memory.c numeric.c)
+target_link_libraries(gpu-workloads PRIVATE standin_gpu m)
+
+# A test that reads BUILD_DIR "/workloads" sets FIXTURES_REQUIRED to gpu_workloads.
+add_test(NAME gpu.workloads.compile
+         COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/compile.py" "${PROJECT_BINARY_DIR}/workloads")
+set_tests_properties(gpu.workloads.compile PROPERTIES FIXTURES_SETUP gpu_workloads TIMEOUT 900)
+
+foreach(name workloads)
+  rtfit_test(${name} ${name}_test.c harness.c)
+  add_dependencies(gpu.workloads.${name} gpu-workloads)
+  set_tests_properties(gpu.workloads.${name} PROPERTIES FIXTURES_REQUIRED gpu_workloads)
+endforeach()
