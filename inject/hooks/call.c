@@ -24,6 +24,16 @@ static void note_reached(enum allocation_api api)
     emit(&(struct trace_record){.type = TRACE_API_REACHED, .api = (uint8_t)api});
 }
 
+void call_after_fork(void)
+{
+    unsigned inherited = atomic_exchange(&reached, 0);
+
+    for (enum allocation_api api = API_CUDA; api <= API_VULKAN; api++) {
+        if (inherited & (1U << api))
+            note_reached(api);
+    }
+}
+
 void call_begin(struct call *call, enum allocation_api api)
 {
     struct channel *channel = call_in_progress(api) ? NULL : emit_channel();

@@ -28,6 +28,9 @@ void call_end(const struct call *call);
 /* Says that the pages of a buffer which has been reported freed are about to go. */
 void call_expect_release(uint64_t bytes);
 
+/* A child has its parent's libraries, whose calls have reached the hooks if the parent's did. */
+void call_after_fork(void);
+
 /* Whether this thread is between call_begin and call_end for `api`. */
 bool call_in_progress(enum allocation_api api);
 

@@ -22,6 +22,7 @@ static const struct form {
     {"cuDevicePrimaryCtxRelease", 11000, "cuDevicePrimaryCtxRelease_v2"},
     {"cuDevicePrimaryCtxReset", 11000, "cuDevicePrimaryCtxReset_v2"},
     {"cuGetProcAddress", 12000, "cuGetProcAddress_v2"},
+    {"cuGraphAddNode", 12030, "cuGraphAddNode_v2"},
     {"cuMemAlloc", 3020, "cuMemAlloc_v2"},
     {"cuMemAllocHost", 3020, "cuMemAllocHost_v2"},
     {"cuMemAllocPitch", 3020, "cuMemAllocPitch_v2"},

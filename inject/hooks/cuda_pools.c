@@ -73,19 +73,3 @@ static CUresult trace_trim(__typeof__(cuMemPoolTrimTo) *real, CUmemoryPool pool,
 }
 INTERCEPT_CUDA(cuMemPoolTrimTo, trace_trim, (CUmemoryPool pool, size_t kept_bytes),
                (pool, kept_bytes));
-
-static CUresult trace_graph_node(__typeof__(cuGraphAddMemAllocNode) *real, CUgraphNode *node,
-                                 CUgraph graph, const CUgraphNode *after, size_t count,
-                                 CUDA_MEM_ALLOC_NODE_PARAMS *parameters)
-{
-    static _Atomic bool said;
-    CUresult result = real(node, graph, after, count, parameters);
-
-    if (result == CUDA_SUCCESS)
-        emit_gap(&said, "added an allocation node to a CUDA graph, whose memory is not traced");
-    return result;
-}
-INTERCEPT_CUDA(cuGraphAddMemAllocNode, trace_graph_node,
-               (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count,
-                CUDA_MEM_ALLOC_NODE_PARAMS *parameters),
-               (node, graph, after, count, parameters));

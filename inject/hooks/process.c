@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "inject/hooks/emit.h"
+#include "inject/hooks/call.h"
 #include "inject/hooks/libraries.h"
 #include "inject/hooks/loader.h"
 
@@ -17,6 +17,7 @@ static void begin_child(void)
     /* The tracer knows nothing yet of the child's objects and stacks. */
     loader_forget();
     emit_after_fork();
+    call_after_fork();
 }
 
 __attribute__((constructor)) static void begin_process(void)

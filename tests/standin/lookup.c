@@ -33,6 +33,7 @@ static const struct entry entries[] = {
     ENTRY(cuGetProcAddress, 0),
     ENTRY(cuGetProcAddress_v2, 12000),
     ENTRY(cuGraphAddMemAllocNode, 0),
+    ENTRY(cuGraphAddNode_v2, 12030),
     ENTRY(cuInit, 0),
     ENTRY(cuLibraryLoadData, 0),
     ENTRY(cuLibraryUnload, 0),

@@ -183,6 +183,14 @@ CUresult cuGraphAddMemAllocNode(CUgraphNode *node, CUgraph graph, const CUgraphN
     return check(after || count == 0);
 }
 
+CUresult cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                           const CUgraphEdgeData *edges, size_t count,
+                           CUgraphNodeParams *parameters)
+{
+    return edges || !parameters ? CUDA_ERROR_INVALID_VALUE
+                                : cuGraphAddMemAllocNode(node, graph, after, count, NULL);
+}
+
 CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t bytes,
                      const CUmemAllocationProp *properties, unsigned long long flags)
 {

@@ -205,6 +205,8 @@ static void what_cannot_be_traced_is_a_gap(void **state)
     assert_contains(trace_with("", FINDER "hidden_context")->gaps, "creation was not seen");
     assert_contains(trace_with("", "env STANDIN_CUDA_LAZY=1 " CLIENT "modules")->gaps,
                     "CUDA_MODULE_LOADING=EAGER");
+    assert_contains(trace_with("", "env ALLOCATES=1 " CLIENT "graph")->gaps, "allocation node");
+    assert_string_equal(trace_with("", CLIENT "graph")->gaps, "");
     const struct trace *trace = trace_with("", CLIENT "unknowable");
 
     assert_contains(trace->gaps, "array whose size is not known");

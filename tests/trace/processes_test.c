@@ -1,6 +1,7 @@
 /* Which programs get the hooks, and that one which does not is never passed over in silence. */
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "trace/traced.h"
 
@@ -89,6 +90,22 @@ static void rtfit_may_be_in_a_folder_with_a_space(void **state)
                         "0\n1\n");
 }
 
+static void an_ordinary_user_gets_the_same(void **state)
+{
+    (void)state;
+    if (geteuid() != 0)
+        test_skip("the other tests have already run as an ordinary user");
+    struct outcome outcome = expect_status(
+        0, "home=$(mktemp -d) && trap 'rm -rf \"$home\"' EXIT && chmod 777 \"$home\" && "
+           "cp -r '" BUILD_DIR "/rtfit' '" BUILD_DIR "/lib' " CLIENT "\"$home\" && cd \"$home\" && "
+           "setpriv --reuid 65534 --regid 65534 --clear-groups ./rtfit record --event none "
+           "-o user.rtfit -- ./heap-client own >/dev/null && sqlite3 user.rtfit "
+           "'SELECT count(*) FROM gaps; SELECT count(*) FROM allocations WHERE bytes = 200; "
+           "SELECT max(library_bytes) > 500000 FROM host_memory'");
+
+    assert_string_equal(outcome.out, "0\n1\n1\n");
+}
+
 static void nothing_is_left_behind_even_when_rtfit_is_killed(void **state)
 {
     (void)state;
@@ -130,6 +147,7 @@ int main(void)
         cmocka_unit_test(a_channel_that_is_not_there_changes_nothing),
         cmocka_unit_test(the_users_preload_is_kept),
         cmocka_unit_test(rtfit_may_be_in_a_folder_with_a_space),
+        cmocka_unit_test(an_ordinary_user_gets_the_same),
         cmocka_unit_test(nothing_is_left_behind_even_when_rtfit_is_killed),
         cmocka_unit_test(a_missing_temporary_folder_is_a_clear_error),
         cmocka_unit_test(the_hooks_need_only_libc_and_export_only_what_they_intercept),

@@ -39,6 +39,7 @@ typedef struct cuda_stream *CUstream;
 /* Passed on without being read. */
 typedef struct cuda_affinity CUexecAffinityParam;
 typedef struct cuda_context_parameters CUctxCreateParams;
+typedef struct cuda_edge CUgraphEdgeData;
 typedef struct cuda_allocation_node CUDA_MEM_ALLOC_NODE_PARAMS;
 
 enum {
@@ -54,6 +55,7 @@ enum {
 
     CU_DEVICE_ATTRIBUTE_INTEGRATED = 18,
     CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM = 2,
+    CU_GRAPH_NODE_TYPE_MEM_ALLOC = 10,
     CU_MEM_ATTACH_GLOBAL = 1,
     CU_MEM_LOCATION_TYPE_DEVICE = 1,
     CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4,
@@ -105,6 +107,11 @@ typedef struct {
     } location;
     uint64_t unread_after[2];
 } CUmemAllocationProp;
+
+/* Only its start. */
+typedef struct {
+    unsigned type;
+} CUgraphNodeParams;
 
 #include "target/api/cuda_calls.h"
 

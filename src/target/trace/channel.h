@@ -101,7 +101,7 @@ enum trace_flag {
     TRACE_ADDRESSABLE = 1 << 0,
     /* Its pages are ordinary memory of the process, as with a driver that runs on the CPU. */
     TRACE_IN_HEAP = 1 << 1,
-    /* A free of what may rightly never have been reported, such as a module that cost nothing. */
+    /* A free by a child of fork, which may be of what its parent allocated. */
     TRACE_MAY_BE_UNKNOWN = 1 << 2,
 };
 

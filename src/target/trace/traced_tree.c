@@ -112,8 +112,6 @@ static bool start_program(struct traced_tree *tree, struct traced_process *proce
 
     if (parent) {
         process->forked_from = parent->pid;
-        /* Its libraries are its parent's, and only its parent has to answer for them. */
-        process->coverage.reached_apis = parent->coverage.reached_apis;
         parent->forked_children++;
     }
     /* The parent was quicker to end than its child to report. */

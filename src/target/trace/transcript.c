@@ -36,7 +36,6 @@ static bool take_call(struct traced_tree *tree, struct traced_process *process,
         .site = sites_find(&process->sites, record->stack),
     };
 
-    /* A child of fork may free what its parent allocated. */
     if (process->forked_from && call.type == TRACE_FREED)
         call.flags |= TRACE_MAY_BE_UNKNOWN;
     process->alive = true;

@@ -98,6 +98,14 @@ static void unknowable(void)
     SUCCEEDS(cuGraphAddMemAllocNode(&node, NULL, NULL, 0, NULL));
 }
 
+static void graph(void)
+{
+    CUgraphNodeParams parameters = {getenv("ALLOCATES") ? CU_GRAPH_NODE_TYPE_MEM_ALLOC : 0};
+    CUgraphNode node;
+
+    SUCCEEDS(cuGraphAddNode_v2(&node, NULL, NULL, NULL, 0, &parameters));
+}
+
 static void modules(void)
 {
     CUlibrary library;
@@ -195,13 +203,11 @@ static void pinned(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(linear),     SCENARIO(ordered),
-        SCENARIO(mapped),     SCENARIO(arrays),
-        SCENARIO(unknowable), SCENARIO(modules),
-        SCENARIO(primary),    SCENARIO(mistakes),
-        SCENARIO(threads),    SCENARIO(leak),
-        SCENARIO(family),     SCENARIO(crash),
-        SCENARIO(pinned),     {0},
+        SCENARIO(linear),  SCENARIO(ordered),    SCENARIO(mapped),
+        SCENARIO(arrays),  SCENARIO(unknowable), SCENARIO(modules),
+        SCENARIO(primary), SCENARIO(mistakes),   SCENARIO(threads),
+        SCENARIO(leak),    SCENARIO(family),     SCENARIO(crash),
+        SCENARIO(pinned),  SCENARIO(graph),      {0},
     };
 
     SUCCEEDS(cuInit(0));
