@@ -1,0 +1,58 @@
+/*
+ * Sums an instruction's accesses. The threads of a warp find out which of them share a sector, and
+ * one of each such group adds for all. An access is aligned to its size, so it lies in one sector.
+ */
+#include "gpu/patch/probes.h"
+
+/* With its top bit set a sector is negative, so that a counter of 0 is above it and below it. */
+static void find_sector(const struct inline_probe *probe, unsigned sector)
+{
+    const struct rtfit_value *value = request_value(probe->site->patch, probe->request, 0);
+    unsigned address = value_locate(&probe->reader, value, sector);
+
+    asm_logic(probe->code, sector, address, from_literal(~(uint32_t)(RTFIT_SECTOR_BYTES - 1)),
+              LOGIC_A_AND_B);
+    asm_logic(probe->code, sector + 1, address + 1, from_literal(RTFIT_SECTOR_SEEN >> 32),
+              LOGIC_A_OR_B);
+}
+
+static void add_to_sums(const struct inline_probe *probe)
+{
+    struct assembler *code = probe->code;
+    unsigned sector = probe->scratch.pairs[0];
+    unsigned sums = probe->scratch.pairs[1];
+    unsigned group = probe->scratch.pairs[2];
+
+    find_sector(probe, sector);
+    asm_match(code, group, sector);
+    if (probe->selected != PT) {
+        asm_ballot(code, sums, probe->selected);
+        asm_logic(code, group, group, from_register(sums), LOGIC_A_AND_B);
+    }
+    unsigned leader = elect_lowest(code, probe->selected, group, sums, probe->reader.spare);
+
+    asm_move_address(code, sums, SLOT_COUNTER_LOW, probe->request->probe.counter);
+    asm_reduce(when(code, leader), REDUCE_SIGNED_MIN, sums,
+               offsetof(struct rtfit_access_sums, lowest), sector);
+    asm_reduce(when(code, leader), REDUCE_MAX, sums, offsetof(struct rtfit_access_sums, highest),
+               sector);
+    asm_count_bits(code, group, group);
+    asm_multiply_wide(code, group, group, probe->reader.instruction->access_bytes);
+    asm_reduce(when(code, leader), REDUCE_ADD, sums, offsetof(struct rtfit_access_sums, bytes),
+               group);
+    /* The high half is already 0. */
+    asm_move(code, group, from_literal(1));
+    asm_reduce(when(code, leader), REDUCE_ADD, sums, offsetof(struct rtfit_access_sums, sectors),
+               group);
+}
+
+void emit_sum(struct site *site, const struct request *request)
+{
+    struct inline_probe probe;
+
+    if (!inline_probe_begin(&probe, site, request,
+                            (struct scratch_wanted){.pairs = 3, .predicates = 1}))
+        return;
+    add_to_sums(&probe);
+    inline_probe_end(&probe);
+}
