@@ -18,7 +18,10 @@ struct adviser {
 
 static uint64_t with_margin(const struct adviser *adviser, uint64_t bytes)
 {
-    return bytes + model_margin_bytes(adviser->model, bytes);
+    struct replay_sums peak = {.reserved_bytes = bytes,
+                               .allocators = adviser->peaks->sums.allocators};
+
+    return bytes + replay_margin_bytes(adviser->model, &peak);
 }
 
 /* Keeps the advice if the change saves under every variant, beginning with the likeliest not to. */

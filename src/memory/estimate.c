@@ -56,8 +56,7 @@ static void add_up(struct estimate *estimate, const struct survey *survey)
     bool traced = survey->traced_runs > 0;
     bool determined = traced && !estimate->peaks.undetermined;
 
-    if (determined && peak->reserved_bytes > 0)
-        estimate->margin_bytes = model_margin_bytes(&estimate->model, peak->reserved_bytes);
+    estimate->margin_bytes = determined ? replay_margin_bytes(&estimate->model, peak) : 0;
     estimate->requested_bytes = traced ? peak->requested_bytes : NOT_RECORDED;
     estimate->reserved_bytes =
         determined ? peak->reserved_bytes + estimate->margin_bytes : NOT_RECORDED;

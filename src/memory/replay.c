@@ -111,6 +111,7 @@ static uint64_t give_back_pools(struct replay *replay, const struct memory_step 
             } else {
                 simulator_destroy(simulator);
                 replay->simulators[space] = NULL;
+                replay->now.allocators--;
             }
         }
         space = spaces[space].next_stream;
@@ -132,6 +133,7 @@ static bool change_pools(struct replay *replay, const struct memory_step *step, 
     }
     uint64_t before = *simulator ? simulator_reserved_bytes(*simulator) : 0;
 
+    replay->now.allocators += !*simulator;
     if (!*simulator && !simulator_create(&replay->model, simulator, error))
         return false;
     if (!simulate(replay, *simulator, step, error))
@@ -154,6 +156,7 @@ static void raise_sums(struct replay_sums *peak, const struct replay_sums *now)
     peak->heap_bytes = max_u64(peak->heap_bytes, now->heap_bytes);
     peak->device_bytes = max_u64(peak->device_bytes, now->device_bytes);
     peak->context_bytes = max_u64(peak->context_bytes, now->context_bytes);
+    peak->allocators = max_u64(peak->allocators, now->allocators);
     peak->measured_bytes = max_u64(peak->measured_bytes, now->measured_bytes);
 }
 
@@ -202,6 +205,16 @@ bool replay_step(struct replay *replay, const struct memory_step *step, struct r
          group->reserved_bytes) >= MAX_SUM_BYTES)
         return FAIL(error, "the allocations add up to more memory than any machine has");
     return true;
+}
+
+uint64_t replay_margin_bytes(const struct allocator_model *model, const struct replay_sums *peak)
+{
+    uint64_t others_bytes =
+        scale_u64(model->self_test.under_bytes, excess_u64(peak->allocators, 1), 1);
+
+    if (peak->reserved_bytes == 0)
+        return 0;
+    return model_margin_bytes(model, peak->reserved_bytes) + min_u64(others_bytes, MAX_SUM_BYTES);
 }
 
 void replay_peaks_raise(struct replay_peaks *peaks, const struct replay_peaks *other)

@@ -34,6 +34,8 @@ struct replay_sums {
     /* The part of it that is the model's contexts. */
     uint64_t context_bytes;
     uint64_t measured_bytes;
+    /* How many allocators the model stands for: one for each space that has its own pools. */
+    uint64_t allocators;
 };
 
 struct replay_peaks {
@@ -93,6 +95,8 @@ bool replay_variant(const struct memory_workload *workload, const struct allocat
 bool replay_worst(const struct memory_workload *workload, const struct allocator_model *model,
                   const struct replay_filter *filter, struct replay_peaks *peaks,
                   struct rtfit_error *error);
+/* What the model's own error adds to those peaks. Its fixed part is owed by each allocator. */
+uint64_t replay_margin_bytes(const struct allocator_model *model, const struct replay_sums *peak);
 /* Raises each figure of `peaks` to that of `other`. */
 void replay_peaks_raise(struct replay_peaks *peaks, const struct replay_peaks *other);
 

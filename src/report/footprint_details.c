@@ -268,7 +268,9 @@ bool footprint_print_details(const struct footprint *footprint, FILE *out,
     if (!footprint->run)
         return true;
     if (footprint->workload.steps.count == 0) {
-        fputs("\nNo allocation was seen in the APIs that were traced.\n", out);
+        fputs("\nNo allocation was seen in what was traced: ", out);
+        print_printable(recording_text(footprint->recording, PROPERTY_TRACED_APIS), out);
+        fputs(".\n", out);
         return true;
     }
     if (footprint->survey.traced_runs > 1) {

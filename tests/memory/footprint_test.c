@@ -275,6 +275,12 @@ static void a_models_own_error_is_added_as_a_margin(void **state)
     assert_int_equal(json_u64_at(result, "peak_reserved_bytes"), 2561 * KIB);
     assert_int_equal(json_u64_at(result, "margin_bytes"), 513 * KIB);
     assert_contains(expect_status(0, "rtfit footprint r -a m").out, "a margin of 513 KiB");
+    begin_recording("r");
+    allocated(1);
+    next_call.process = 2;
+    allocated(1);
+    end_recording();
+    assert_int_equal(json_u64_at(footprint("-a m"), "margin_bytes"), 1026 * KIB);
 }
 
 static void a_run_that_outgrows_memory_buffers_is_replayed_whole(void **state)
