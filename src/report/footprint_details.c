@@ -21,17 +21,20 @@ static void add_count(struct table *table, uint64_t count)
     table_cell(table, "%s", format_count(count).text);
 }
 
-static void print_host(const struct survey *survey, FILE *out)
+static bool print_host(const struct survey *survey, FILE *out, struct rtfit_error *error)
 {
     struct host_part parts[HOST_PART_COUNT];
+    struct table table = {.alignment = "rrrrrr"};
 
     if (survey->host_peak_bytes == NOT_RECORDED)
-        return;
+        return true;
     host_parts(&survey->host_peak, parts);
-    fputs("\nHost memory at its peak\n ", out);
+    fputs("\nHost memory at its peak\n", out);
     for (size_t i = 0; i < HOST_PART_COUNT; i++)
-        fprintf(out, "%s %s %s", i ? "," : "", parts[i].name, format_bytes(parts[i].bytes).text);
-    fputc('\n', out);
+        table_cell(&table, "%s", parts[i].name);
+    for (size_t i = 0; i < HOST_PART_COUNT; i++)
+        add_size(&table, parts[i].bytes);
+    return table_print(&table, out, error);
 }
 
 static bool print_groups(const struct footprint *footprint, FILE *out, struct rtfit_error *error)
@@ -144,7 +147,7 @@ static void add_frame(struct table *table, const char *lead, const char *stack)
 }
 
 /* Ends a row with the stack's first frame, and gives each of its next callers a row. */
-static void add_stack(struct table *table, const char *stack)
+static void add_stack(struct table *table, const char *lead, const char *stack)
 {
     size_t columns = strlen(table->alignment);
 
@@ -155,7 +158,7 @@ static void add_stack(struct table *table, const char *stack)
 
         for (size_t i = 1; frame > 0 && i < columns; i++)
             table_cell(table, "%s", "");
-        add_frame(table, frame ? "  from " : "", stack);
+        add_frame(table, frame ? "  from " : lead, stack);
         stack += length + (stack[length] == '\n');
     }
 }
@@ -185,7 +188,7 @@ static bool print_sites(const struct site_ranking *ranking, bool with_blocks, FI
         add_size(&table, site->requested_bytes);
         if (with_blocks)
             add_size(&table, site->weight);
-        add_stack(&table, site->stack);
+        add_stack(&table, "", site->stack);
     }
     return table_print(&table, out, error);
 }
@@ -253,7 +256,7 @@ static bool print_advice(const struct footprint *footprint, FILE *out, struct rt
         add_change(&table, advice, footprint->request.alignment_bytes);
         if (advice->stack) {
             table_headings(&table, "|");
-            add_frame(&table, "  at ", advice->stack);
+            add_stack(&table, "  in ", advice->stack);
         }
     }
     return table_print(&table, out, error);
@@ -264,7 +267,8 @@ bool footprint_print_details(const struct footprint *footprint, FILE *out,
 {
     const struct estimate *estimate = &footprint->estimates[0];
 
-    print_host(&footprint->survey, out);
+    if (!print_host(&footprint->survey, out, error))
+        return false;
     if (!footprint->run)
         return true;
     if (footprint->workload.steps.count == 0) {

@@ -12,6 +12,7 @@ static void the_pedestrian_example_runs_as_its_readme_says(void **state)
     assert_contains(text, "1,484,912 B");
     assert_contains(text, "8,388,608 B  modelled, 5.65×");
     assert_contains(text, "Merge 7,500 buffers of up to 84 B");
+    assert_contains(text, "from main at pedestrian.c:");
     json_t *result = expect_json(0, "rtfit footprint pedestrian.rtfit -a tx2 -l 1GiB --json");
 
     assert_int_equal(json_u64_at(result, "peak_reserved_bytes"), 6291456);
