@@ -1,5 +1,11 @@
 /* rtfit probe: infers an allocator's rules, and writes them as a model. */
 #include "report/probe.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/option_types.h"
 #include "memory/model_file.h"
@@ -23,6 +29,16 @@ static const struct command_option options[] = {
     {0},
 };
 
+/* Asked first, so that minutes of probing are not lost to a mistyped folder. */
+static bool check_output(const char *path, struct rtfit_error *error)
+{
+    char folder[PATH_MAX];
+
+    text_copy(folder, sizeof(folder), path);
+    return access(path, W_OK) == 0 || access(dirname(folder), W_OK) == 0 ||
+           FAIL_ERRNO(error, "cannot write %s", path);
+}
+
 static bool parse(const struct command *command, int argc, char **argv, struct settings *settings,
                   struct rtfit_error *error)
 {
@@ -33,7 +49,9 @@ static bool parse(const struct command *command, int argc, char **argv, struct s
     if (operands.count != 1 || operands.program)
         return FAIL(error, "give one subject; 'rtfit probe --help' lists them");
     settings->subject = operands.items[0];
-    return settings->output || FAIL(error, "say where to write the model, with -o FILE");
+    if (!settings->output)
+        return FAIL(error, "say where to write the model, with -o FILE");
+    return check_output(settings->output, error);
 }
 
 static int run(const struct command *command, int argc, char **argv)

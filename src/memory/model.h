@@ -91,6 +91,8 @@ struct policy_details {
     bool tail_untouched;
     /* Next fit also takes a hole that has grown back over the point where it resumes. */
     bool next_fit_looks_back;
+    /* Next fit resumes at the start of the latest block, not at its end. */
+    bool next_fit_repeats;
     /* A pool that empties is one hole again, even without coalescing. */
     bool empty_pool_resets;
     /* Shrinking's "newest" is the newest of all classes. */

@@ -230,6 +230,7 @@ static const struct yaml_field document_fields[] = {
     {"tail_last", yaml_read_flag, AT(model.details.tail_last)},
     {"tail_untouched", yaml_read_flag, AT(model.details.tail_untouched)},
     {"next_fit_looks_back", yaml_read_flag, AT(model.details.next_fit_looks_back)},
+    {"next_fit_repeats", yaml_read_flag, AT(model.details.next_fit_repeats)},
     {"empty_pool_resets", yaml_read_flag, AT(model.details.empty_pool_resets)},
     {"shrinks_across_classes", yaml_read_flag, AT(model.details.shrinks_across_classes)},
     {"keeps_only_pool", yaml_read_flag, AT(model.details.keeps_only_pool)},

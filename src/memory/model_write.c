@@ -114,6 +114,7 @@ static void write_details(FILE *out, const struct policy_details *details)
     write_if_yes(out, "tail_last", details->tail_last);
     write_if_yes(out, "tail_untouched", details->tail_untouched);
     write_if_yes(out, "next_fit_looks_back", details->next_fit_looks_back);
+    write_if_yes(out, "next_fit_repeats", details->next_fit_repeats);
     write_if_yes(out, "empty_pool_resets", details->empty_pool_resets);
     write_if_yes(out, "shrinks_across_classes", details->shrinks_across_classes);
     write_if_yes(out, "keeps_only_pool", details->keeps_only_pool);

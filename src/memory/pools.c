@@ -164,7 +164,9 @@ bool pool_occupy(struct block *block, uint64_t bytes, uint64_t requested_bytes,
     }
     block->hole = NULL;
     block->requested_bytes = requested_bytes;
-    block->pool->rover = block->address + block->bytes;
+    block->pool->rover = block->address;
+    if (!block->pool->set->holes->details.next_fit_repeats)
+        block->pool->rover += block->bytes;
     count_in_use(block);
     return true;
 }

@@ -57,7 +57,7 @@ static void a_saved_model_reads_back_the_same(void **state)
     model.large_steps = 4;
     model.large_padding_bytes = 4096;
     model.details = (struct policy_details){
-        HOLE_ORDER_LAST_FREED, true, true, true, true, true, true, true, EXPANSION_OF_NEWEST};
+        HOLE_ORDER_LAST_FREED, true, true, true, true, true, true, true, true, EXPANSION_OF_NEWEST};
     model.expansion_ppm = 750001;
     model.shrinking = SHRINKING_KEEP_ONE;
     model.self_test = (struct self_test){20, .under_ppm = 501, .under_bytes = 7, .over_ppm = 30000};
@@ -71,12 +71,7 @@ static void a_saved_model_reads_back_the_same(void **state)
     assert_int_equal(again.context_bytes, model.context_bytes);
     assert_int_equal(again.large_steps, 4);
     assert_int_equal(again.large_padding_bytes, 4096);
-    assert_int_equal(again.details.hole_order, HOLE_ORDER_LAST_FREED);
-    assert_int_equal(again.details.expansion_gauge, EXPANSION_OF_NEWEST);
-    assert_true(again.details.tail_last && again.details.tail_untouched &&
-                again.details.next_fit_looks_back && again.details.empty_pool_resets &&
-                again.details.shrinks_across_classes && again.details.keeps_only_pool &&
-                again.details.large_reuse_exact);
+    assert_memory_equal(&again.details, &model.details, sizeof(model.details));
     assert_int_equal(again.expansion_ppm, 750001);
     assert_int_equal(again.shrinking, SHRINKING_KEEP_ONE);
     assert_true(again.per_stream);

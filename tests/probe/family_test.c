@@ -55,21 +55,26 @@ static void infer(struct pool_rules new_rules)
 }
 
 /* Half of the sequences span every class and large requests, and half stay low. */
-static void assert_predicts_exactly(uint64_t seed)
+static struct peak_pair peaks_on_sequence(uint64_t seed, unsigned i)
 {
     uint64_t edges[RULES_MAX_CLASSES + 1] = {0};
+    struct held_out sequence = {
+        .seed = seed * HELD_OUT_SEQUENCES + i,
+        .call_count = 1000,
+        .largest_bytes =
+            i % 2 ? 3 * rules.pool_size[0] : rules.class_top[(seed + i) % rules.class_count],
+        .edges = i % 3 ? edges : NULL,
+        .live_limit_bytes = 16 * rules.pool_size[0],
+    };
 
     memcpy(edges, rules.class_top, rules.class_count * sizeof(*edges));
+    return held_out_peaks(&sequence, &box, &inference.model);
+}
+
+static void assert_predicts_exactly(uint64_t seed)
+{
     for (unsigned i = 0; i < HELD_OUT_SEQUENCES; i++) {
-        struct held_out sequence = {
-            .seed = seed * HELD_OUT_SEQUENCES + i,
-            .call_count = 1000,
-            .largest_bytes =
-                i % 2 ? 3 * rules.pool_size[0] : rules.class_top[(seed + i) % rules.class_count],
-            .edges = i % 3 ? edges : NULL,
-            .live_limit_bytes = 16 * rules.pool_size[0],
-        };
-        struct peak_pair peaks = held_out_peaks(&sequence, &box, &inference.model);
+        struct peak_pair peaks = peaks_on_sequence(seed, i);
 
         if (peaks.predicted_bytes != peaks.real_bytes)
             test_fail("seed %" PRIu64 ", sequence %u: predicted %" PRIu64
@@ -89,12 +94,32 @@ static void two_hundred_allocators_of_gmais_family_are_predicted_exactly(void **
     }
 }
 
-static void so_are_allocators_that_depart_from_it(void **state)
+static void allocators_that_depart_from_the_family_are_predicted_exactly(void **state)
 {
     (void)state;
     for (uint64_t seed = 0; seed < QUIRKY_SEEDS; seed++) {
         infer(quirky_rules(seed));
         assert_predicts_exactly(seed);
+    }
+}
+
+static void rules_that_no_model_can_state_are_covered_by_the_margin(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct pool_rules odd = family_rules(1000 + 13 * seed);
+
+        odd.closed_at_percent = seed % 3 == 0 ? 70 : 0;
+        odd.pools_double = seed % 3 == 1;
+        odd.keeps_large = odd.never_reuses_large = seed % 3 == 2;
+        infer(odd);
+        assert_true(inference.score.exact_sequences < SELF_TEST_SEQUENCES);
+        for (unsigned i = 0; i < HELD_OUT_SEQUENCES; i++) {
+            struct peak_pair peaks = peaks_on_sequence(seed, i);
+            uint64_t margin_bytes = model_margin_bytes(&inference.model, peaks.predicted_bytes);
+
+            assert_in_range(peaks.real_bytes, 0, peaks.predicted_bytes + margin_bytes);
+        }
     }
 }
 
@@ -176,7 +201,8 @@ int main(void)
         cmocka_unit_test(what_leaves_no_trace_is_unknown),
         cmocka_unit_test(an_allocator_without_pools_has_no_class),
         cmocka_unit_test(a_cache_of_whole_blocks_is_predicted_exactly),
-        cmocka_unit_test(so_are_allocators_that_depart_from_it),
+        cmocka_unit_test(rules_that_no_model_can_state_are_covered_by_the_margin),
+        cmocka_unit_test(allocators_that_depart_from_the_family_are_predicted_exactly),
         cmocka_unit_test(two_hundred_allocators_of_gmais_family_are_predicted_exactly),
     };
 

@@ -205,6 +205,27 @@ static uint64_t tightest_hole(const struct pool *pool, uint64_t size)
     return tightest;
 }
 
+static size_t count_pools(unsigned kind)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < pool_count; i++)
+        count += pools[i]->kind == kind;
+    return count;
+}
+
+static uint64_t next_pool_size(unsigned kind)
+{
+    size_t doublings = rules.pools_double ? count_pools(kind) : 0;
+
+    return rules.pool_size[kind] << (doublings < 3 ? doublings : 3);
+}
+
+static bool is_closed(const struct pool *pool)
+{
+    return rules.closed_at_percent != 0 && pool->used * 100 >= pool->size * rules.closed_at_percent;
+}
+
 static struct pool *choose_pool(unsigned kind, uint64_t size)
 {
     struct pool *chosen = NULL;
@@ -217,7 +238,7 @@ static struct pool *choose_pool(unsigned kind, uint64_t size)
 
         if (rules.pick == PICK_NEWEST_ONLY)
             chosen = NULL;
-        if (hole == 0)
+        if (hole == 0 || is_closed(pools[i]))
             continue;
         if (!chosen || rules.pick == PICK_NEWEST ||
             (rules.pick == PICK_TIGHTEST && hole < chosen_hole) ||
@@ -226,7 +247,7 @@ static struct pool *choose_pool(unsigned kind, uint64_t size)
             chosen_hole = hole;
         }
     }
-    return chosen ? chosen : add_pool(kind, rules.pool_size[kind]);
+    return chosen ? chosen : add_pool(kind, next_pool_size(kind));
 }
 
 static uint64_t cut(struct pool *pool, uint64_t size)
@@ -240,7 +261,7 @@ static uint64_t cut(struct pool *pool, uint64_t size)
         remove_piece(&pool->holes, (size_t)(hole - pool->holes.items));
     insert_piece(&pool->blocks, block);
     pool->used += block.size;
-    pool->rover = block.offset + block.size;
+    pool->rover = block.offset + (rules.rover_stays_on_block ? 0 : block.size);
     if (rules.fills_downwards)
         return pool->base + pool->size - block.offset - block.size;
     return pool->base + pool->size - capacity_of(pool) + block.offset;
@@ -271,7 +292,7 @@ static uint64_t allocate_large(uint64_t bytes)
     uint64_t size =
         rounded(bytes + rules.header_inside + rules.header_outside, rules.large_multiple);
 
-    for (size_t i = 0; i < pool_count; i++) {
+    for (size_t i = 0; i < pool_count && !rules.never_reuses_large; i++) {
         if (pools[i]->kind == LARGE && pools[i]->used == 0 && pools[i]->size == size)
             return cut(pools[i], size);
     }
@@ -315,15 +336,6 @@ static void merge_with_next(struct pieces *holes, size_t at)
     hole->size += hole[1].size;
     hole->freed_at = hole[1].freed_at == 0 ? 0 : frees;
     remove_piece(holes, at + 1);
-}
-
-static size_t count_pools(unsigned kind)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < pool_count; i++)
-        count += pools[i]->kind == kind;
-    return count;
 }
 
 static bool may_drop(const struct pool *pool)

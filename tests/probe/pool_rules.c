@@ -136,5 +136,6 @@ struct pool_rules quirky_rules(uint64_t seed)
     rules.starts_with_pools = one_in(state, 6);
     draw_overheads(state, &rules);
     fit_classes(state, &rules);
+    rules.rover_stays_on_block = one_in(state, 2);
     return rules;
 }

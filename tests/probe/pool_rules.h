@@ -55,6 +55,7 @@ struct pool_rules {
     bool tail_comes_last;
     bool tail_is_untouched;
     bool rover_looks_back;
+    bool rover_stays_on_block;
     bool empty_pool_is_whole;
     bool last_of_all_classes;
     bool drops_cascade;
@@ -68,6 +69,12 @@ struct pool_rules {
     uint64_t header_outside;
     uint64_t pool_header;
     uint64_t context;
+
+    /* What no model can state. A pool that is this full takes no more, unless this is 0. */
+    unsigned closed_at_percent;
+    /* Each pool of a class is twice the one before, up to eight times the first. */
+    bool pools_double;
+    bool never_reuses_large;
 };
 
 /* Pools of 256 KiB to 4 MiB, granules of 16 B to 4 KiB, one to eight classes and any policy. */

@@ -11,8 +11,9 @@
 
 #define SURVEY_BLOCKS 6
 #define SIGNATURE_CALLS 8
+#define OFFERING_CALL 4
 /* For a class that starts with a pool, whose size shows only once it is full. */
-#define MAX_FILL_BLOCKS (UINT64_C(1) << 20)
+#define MAX_FILL_BLOCKS 300000
 
 /* The reserved bytes that each call of a fixed trial leaves, above those at its start. */
 struct signature {
@@ -147,15 +148,17 @@ static uint64_t find_end_of_signature(struct survey *survey)
 }
 
 static bool acts_as_large(struct lab *lab, const struct allocator_model *model,
-                          const struct found_classes *classes, uint64_t bytes)
+                          const struct found_classes *classes, const struct signature *large,
+                          uint64_t bytes)
 {
-    static const uint64_t if_given_back[SIGNATURE_CALLS] = {1, 2, 3, 2, 3, 2, 1, 0};
-    static const uint64_t if_kept[SIGNATURE_CALLS] = {1, 2, 3, 3, 3, 3, 3, 3};
+    uint64_t large_bytes = lab_largest_bytes(lab);
     bool kept = model->large_kept == ANSWER_YES;
     struct signature signature = signature_of(lab, bytes, bytes);
 
     for (size_t i = 0; i < SIGNATURE_CALLS; i++) {
-        if (signature.bytes[i] != (kept ? if_kept : if_given_back)[i] * large_cost(model, bytes))
+        uint64_t pools = large->bytes[i] / large_cost(model, large_bytes);
+
+        if (signature.bytes[i] != pools * large_cost(model, bytes))
             return false;
     }
     if (!kept || classes->count == 0)
@@ -164,7 +167,8 @@ static bool acts_as_large(struct lab *lab, const struct allocator_model *model,
     const struct found_class *below = &classes->items[classes->count - 1];
 
     signature = signature_of(lab, bytes, below->from_bytes);
-    return signature.bytes[4] > signature.bytes[3] || below->first_growth_bytes == 0;
+    return signature.bytes[OFFERING_CALL] > signature.bytes[OFFERING_CALL - 1] ||
+           below->first_growth_bytes == 0;
 }
 
 static void fill_for_two_growths(struct lab *lab, uint64_t blocks, uint64_t bytes)
@@ -187,7 +191,7 @@ static bool find_pool(struct lab *lab, struct found_class *class)
     fill_for_two_growths(lab, blocks, class->up_to_bytes);
     while (lab->calls.count == blocks && lab_next_growth(lab, 0) == blocks &&
            blocks < MAX_FILL_BLOCKS) {
-        blocks *= 4;
+        blocks = min_u64(4 * blocks, MAX_FILL_BLOCKS);
         fill_for_two_growths(lab, blocks, class->up_to_bytes);
     }
     size_t first = lab_next_growth(lab, 0);
@@ -231,11 +235,12 @@ bool find_classes(struct lab *lab, const struct allocator_model *model,
                   struct found_classes *classes)
 {
     uint64_t not_large_bytes = last_size_not_large(lab, model);
+    struct signature large = signature_of(lab, lab_largest_bytes(lab), lab_largest_bytes(lab));
     uint64_t initial_pool_bytes = 0;
     struct rounding guess = {0};
     uint64_t bytes = 1;
 
-    while (bytes <= not_large_bytes || !acts_as_large(lab, model, classes, bytes)) {
+    while (bytes <= not_large_bytes || !acts_as_large(lab, model, classes, &large, bytes)) {
         if (classes->count == MODEL_MAX_CLASSES || bytes > lab_largest_bytes(lab))
             return false;
         struct found_class *class = &classes->items[classes->count++];

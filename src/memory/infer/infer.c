@@ -122,6 +122,9 @@ bool infer_model(const struct closed_box *box, uint64_t cap_bytes, struct infere
         free(lab.calls.items);
         inference->cap_bytes = cap;
         inference->trial_count += lab.trial_count;
+        if (lab.failed && !lab.refused && cap < cap_bytes)
+            error_append(error, "; and under a cap of %s, %s", format_bytes(cap).text,
+                         later_error.message);
         if (!lab.refused)
             return !lab.failed;
     }

@@ -40,6 +40,7 @@ unsigned policy_answer_count(const struct policy *policy, enum question question
     case ASK_TAIL_UNTOUCHED:
         return two_if(answers[ASK_TAIL_LAST] || yes_or_no[answers[ASK_SPLITTING]] == ANSWER_NO);
     case ASK_LOOKS_BACK:
+    case ASK_REPEATS:
         return two_if(next_fit);
     case ASK_POOL_CHOICE:
         return COUNT_OF(pool_choices);
@@ -77,6 +78,7 @@ void policy_apply(const struct policy *policy, struct allocator_model *model)
         .tail_last = answers[ASK_TAIL_LAST],
         .tail_untouched = answers[ASK_TAIL_UNTOUCHED],
         .next_fit_looks_back = answers[ASK_LOOKS_BACK],
+        .next_fit_repeats = answers[ASK_REPEATS],
         .empty_pool_resets = answers[ASK_EMPTY_POOL_RESETS],
         .shrinks_across_classes = answers[ASK_SHRINKS_ACROSS],
         .keeps_only_pool = answers[ASK_KEEPS_ONLY_POOL],

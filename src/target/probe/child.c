@@ -9,11 +9,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "target/helper_path.h"
 #include "target/probe/watch.h"
 
 #define PRELOAD "LD_PRELOAD="
+#define NOTE_EVERY_NS (10 * NS_PER_S)
 
 /* Our own environment, with `library`, if any, as the only preload. */
 static bool make_environment(struct child *child, const char *library, struct rtfit_error *error)
@@ -42,7 +46,8 @@ bool child_open(struct child *child, const char *subject_text, uint64_t timeout_
 {
     const char *argument;
 
-    *child = (struct child){.subject_text = subject_text, .timeout_ns = timeout_ns};
+    *child = (struct child){
+        .subject_text = subject_text, .timeout_ns = timeout_ns, .last_note_ns = clock_now_ns()};
     /* Where whoever started us ignores this signal, a worker's exit status would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
     return subject_find(subject_text, &child->subject, &argument, error) &&
@@ -131,6 +136,17 @@ static int make_shared_file(size_t size)
     return fd;
 }
 
+/* A driver can take a second to start, and so a probe of it minutes. */
+static void note_progress(struct child *child)
+{
+    child->trial_count++;
+    if (clock_now_ns() - child->last_note_ns < NOTE_EVERY_NS)
+        return;
+    child->last_note_ns = clock_now_ns();
+    log_note("at trial %s; most allocators take from 100 to 500",
+             format_count(child->trial_count).text);
+}
+
 static bool run_trial(void *context, struct trial *trial, struct trial_call *calls,
                       struct rtfit_error *error)
 {
@@ -151,6 +167,7 @@ static bool run_trial(void *context, struct trial *trial, struct trial_call *cal
         munmap(channel, size);
     }
     close(fd);
+    note_progress(context);
     return ok;
 }
 

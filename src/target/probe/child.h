@@ -19,6 +19,8 @@ struct child {
     char worker_path[PATH_MAX];
     ARRAY_OF(char *) environment;
     char *preload;
+    uint64_t trial_count;
+    uint64_t last_note_ns;
     /* Known after the first trial. */
     struct subject_facts facts;
 };
