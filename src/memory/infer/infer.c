@@ -22,20 +22,30 @@ enum explanation {
 };
 
 /* A smaller pool header holds the same blocks, but leaves a sliver that can decide ties. */
-static bool explain_with_sliver(struct lab *lab, const struct found_classes *classes,
-                                struct allocator_model *model)
+static bool leave_sliver(const struct found_classes *classes, struct allocator_model *model)
 {
-    struct allocator_model other = *model;
     uint64_t header_bytes = model->classes[0].pool_header_bytes;
 
     if (model->class_count == 0 || header_bytes <= classes->least_header_bytes)
         return false;
-    for (size_t i = 0; i < other.class_count; i++) {
-        if (other.classes[i].pool_header_bytes == header_bytes)
-            other.classes[i].pool_header_bytes =
+    for (size_t i = 0; i < model->class_count; i++) {
+        if (model->classes[i].pool_header_bytes == header_bytes)
+            model->classes[i].pool_header_bytes =
                 roundest(classes->least_header_bytes, header_bytes - 1, 2);
     }
-    if (!eliminate_policies(lab, classes, &other))
+    return true;
+}
+
+static bool find_policies(struct lab *lab, const struct found_classes *classes,
+                          struct allocator_model *model)
+{
+    struct allocator_model other = *model;
+
+    if (classes->count == 0 && model->large_kept == ANSWER_NO)
+        return true;
+    if (eliminate_policies(lab, classes, model))
+        return true;
+    if (!leave_sliver(classes, &other) || !eliminate_policies(lab, classes, &other))
         return false;
     *model = other;
     return true;
@@ -50,8 +60,7 @@ static enum explanation infer_pools(struct lab *lab, struct allocator_model *mod
     find_capacities(lab, &classes, model);
     if (!settle_classes(lab, &classes, model))
         return EXPLAINS_NOTHING;
-    if ((classes.count == 0 && model->large_kept == ANSWER_NO) ||
-        eliminate_policies(lab, &classes, model) || explain_with_sliver(lab, &classes, model))
+    if (find_policies(lab, &classes, model))
         return EXPLAINS_ALL;
     outline_policies(lab, model);
     return EXPLAINS_SIZES;
