@@ -12,6 +12,10 @@
 struct function {
     struct rtfit_cubin_function public;
     bool has_symbol;
+    /* Before sm_90: the count in its section's header, which leaves out its callees'. Else 0. */
+    uint32_t header_registers;
+    /* Its own .nv.info section, or NULL. */
+    const struct section *attributes;
     ARRAY_OF(struct rtfit_cubin_parameter) parameters;
     ARRAY_OF(struct rtfit_cubin_relocation) relocations;
     ARRAY_OF(struct rtfit_cubin_jump_table) jump_tables;

@@ -172,6 +172,8 @@ bool cubin_read_attributes(struct rtfit_cubin *cubin, struct rtfit_error *error)
         struct records records = {section->bytes, section->header.sh_size};
         struct record record;
 
+        if (section->header.sh_type == SECTION_INFO && function)
+            function->attributes = section;
         while (section->header.sh_type == SECTION_INFO && records.size > 0) {
             if (!records_next(&records, &record, error) ||
                 !read_record(cubin, function, record, error))

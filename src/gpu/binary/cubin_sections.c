@@ -49,6 +49,7 @@ static bool add_function(struct rtfit_cubin *cubin, struct section *section,
         return FAIL(error, "section %s does not hold a whole number of instructions",
                     section->name);
     section->function = &cubin->functions[cubin->function_count];
+    section->function->header_registers = section->header.sh_info >> 24;
     section->function->public = (struct rtfit_cubin_function){
         .name = section->name + strlen(CODE_PREFIX),
         .cubin = cubin,
@@ -56,7 +57,7 @@ static bool add_function(struct rtfit_cubin *cubin, struct section *section,
         .code = section->bytes,
         .code_bytes = (uint32_t)size,
         /* Before sm_90. An attribute, where there is one, has the last word. */
-        .registers = section->header.sh_info >> 24,
+        .registers = section->function->header_registers,
         .stack_bytes = RTFIT_SIZE_UNKNOWN,
     };
     return true;
