@@ -18,11 +18,9 @@ static bool ends_in_order(const struct flight *flight)
     return queue == QUEUE_SHARED || queue == QUEUE_MATH || queue == QUEUE_DOUBLE;
 }
 
-/* Global and shared accesses, shuffles and the like hand over their operands in one pipe. */
 static bool start_in_order(enum queue a, enum queue b)
 {
-    return (a == b && a != QUEUE_OTHER) ||
-           ((a == QUEUE_GLOBAL || a == QUEUE_SHARED) && (b == QUEUE_GLOBAL || b == QUEUE_SHARED));
+    return a == b && a != QUEUE_OTHER;
 }
 
 static void finish_copies(struct warp *warp, size_t count)

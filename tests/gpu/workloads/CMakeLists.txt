@@ -6,8 +6,9 @@ add_test(NAME gpu.workloads.compile
          COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/compile.py" "${PROJECT_BINARY_DIR}/workloads")
 set_tests_properties(gpu.workloads.compile PROPERTIES FIXTURES_SETUP gpu_workloads TIMEOUT 900)
 
-foreach(name workloads)
+foreach(name driver faults workloads)
   rtfit_test(${name} ${name}_test.c harness.c)
   add_dependencies(gpu.workloads.${name} gpu-workloads)
   set_tests_properties(gpu.workloads.${name} PROPERTIES FIXTURES_REQUIRED gpu_workloads)
 endforeach()
+target_link_libraries(gpu.workloads.driver PRIVATE standin_gpu)

@@ -104,3 +104,23 @@ KERNEL __launch_bounds__(64) cub_block_sort(const unsigned *a, const void *, uns
     for (int k = 0; k < 4; k++)
         out[4 * thread_index() + k] = keys[k];
 }
+
+/* The last two have no reference: driver_test.c talks to them. */
+
+/* Posts a word to the host, and waits for one back. */
+KERNEL handshake(volatile unsigned *mailbox)
+{
+    mailbox[0] = 7;
+    __threadfence_system();
+    while (mailbox[1] == 0)
+        __nanosleep(100);
+    mailbox[2] = mailbox[1] + 1;
+}
+
+/* Ends only if all its blocks are resident together. */
+KERNEL grid_meeting(unsigned *arrived)
+{
+    atomicAdd(arrived, 1);
+    while (*(volatile unsigned *)arrived < gridDim.x)
+        continue;
+}
