@@ -30,6 +30,7 @@ static uint64_t special_value(struct warp *warp, const char *name, unsigned lane
         {"SR_CgaCtaId", 0},
         {"SR_SWINHI", SHARED_WINDOW >> 32},
         {"SR_LWINHI", LOCAL_WINDOW >> 32},
+        {"SR_LMEMHIOFF", STACK_TOP - machine->local_bytes},
         /* Each resident block has a multiprocessor to itself. */
         {"SR_VIRTUALSMID", (uint64_t)(warp->block - machine->blocks)},
         {"SR_VIRTID", warp->index << 8 | lane},

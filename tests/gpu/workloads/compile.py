@@ -15,7 +15,15 @@ import toolkit  # noqa: E402
 
 import build as corpus  # noqa: E402
 
-VARIANTS = ["13 87 O3", "13 90 O3", "13 80 O3", "12 87 O3", "12 90 O3", "13 87 O1"]
+VARIANTS = [
+    "13 87 O3",
+    "13 90 O3",
+    "13 80 O3",
+    "12 87 O3",
+    "12 90 O3",
+    "13 87 O0",
+    "13 90 O0",
+]
 
 
 def main() -> None:

@@ -54,6 +54,28 @@ static void warp_votes(struct problem *p)
     }
 }
 
+static void probe_parts(struct problem *p)
+{
+    uint64_t *extremes = &p->out.longs[3 * p->n / 2];
+
+    for (unsigned i = 0; i < p->n; i++) {
+        unsigned first = i - i % WARP;
+        uint32_t bits = p->a.words[i], sum = 0;
+        uint64_t wide = (uint64_t)bits << 32 | p->b.words[i];
+
+        for (unsigned k = 0; k < 12; k++)
+            sum = bits >> k & 1 ? sum * 3 + p->b.words[i + k] : sum;
+        p->out.words[i] = sum + (bits % 2 == 0);
+        for (unsigned lane = 0; lane < WARP; lane++)
+            p->out.words[p->n + i] |= (uint32_t)(p->a.words[first + lane] % 4 == bits % 4) << lane;
+        p->out.words[2 * p->n + i] = (first / 48 == (first + WARP - 1) / 48 ? UINT32_MAX : 0) +
+                                     p->a.words[first + p->b.words[i] % WARP];
+        extremes[0] = (int64_t)wide < (int64_t)extremes[0] ? wide : extremes[0];
+        extremes[1] = wide > extremes[1] ? wide : extremes[1];
+    }
+    p->out.words[3 * p->n + 4] = p->n % 100;
+}
+
 static int by_value(const void *a, const void *b)
 {
     return (*(const uint32_t *)a > *(const uint32_t *)b) -
@@ -74,6 +96,7 @@ const struct workload cooperative_workloads[] = {
     {"dot_product", dot_product, INPUT_REALS, 2000, {2, 1}, {BLOCK, 1}},
     {"compaction", compaction, INPUT_WORDS, 2 * BLOCK, {2, 1}, {BLOCK, 1}},
     {"warp_votes", warp_votes, INPUT_WORDS, 2 * BLOCK, {2, 1}, {BLOCK, 1}},
+    {"probe_parts", probe_parts, INPUT_WORDS, BLOCK, {1, 1}, {BLOCK, 1}},
     {"bitonic_sort", sort_halves, INPUT_WORDS, 2 * BLOCK, {2, 1}, {BLOCK, 1}},
     {"cub_block_sort", sort_halves, INPUT_WORDS, 512, {2, 1}, {64, 1}},
     {0},

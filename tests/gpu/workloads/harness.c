@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define BARE WORKLOADS "/all.cuda13.sm_87.O3.cubin"
@@ -27,4 +28,18 @@ size_t count_of(const char *text, const char *part)
     for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
         count++;
     return count;
+}
+
+json_t *read_json_lines(const char *path)
+{
+    json_t *lines = json_array(), *line;
+    FILE *file = fopen(path, "r");
+    json_error_t error;
+
+    assert_non_null(file);
+    while ((line = json_loadf(file, JSON_DISABLE_EOF_CHECK, &error)))
+        json_array_append_new(lines, line);
+    assert_true(feof(file));
+    fclose(file);
+    return lines;
 }

@@ -8,7 +8,7 @@
 #define PROGRAM "env STANDIN_CUDA_PTXAS=" WORKLOADS "/ptxas $PROGRAMS/gpu-workloads"
 /* A format that takes the architecture's number. */
 #define CUBIN WORKLOADS "/all.cuda13.sm_%d.O3.cubin"
-#define KERNEL_COUNT 33
+#define KERNEL_COUNT 35
 /* Kernels that depend on how they were loaded and launched. */
 #define SAMPLE "convolution module_globals reduction"
 
@@ -22,5 +22,7 @@ struct way {
 extern const struct way ways[];
 
 size_t count_of(const char *text, const char *part);
+/* An array of the file's lines. The caller owns it. */
+json_t *read_json_lines(const char *path);
 
 #endif

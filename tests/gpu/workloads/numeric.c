@@ -87,18 +87,29 @@ static void integer_mix(struct problem *p)
     }
 }
 
-static void register_pressure(struct problem *p)
+static void churn(struct problem *p, unsigned count)
 {
     for (unsigned i = 0; i < p->n; i++) {
-        uint32_t state[48];
+        uint32_t state[64];
 
-        for (unsigned k = 0; k < 48; k++)
+        for (unsigned k = 0; k < count; k++)
             state[k] = p->a.words[k * p->n + i];
-        for (unsigned k = 0; k < 3 * 48; k++)
-            state[k % 48] = state[k % 48] * p->b.words[k / 48 * p->n + i] + state[(k + 7) % 48];
-        for (unsigned k = 0; k < 48; k++)
+        for (unsigned k = 0; k < 3 * count; k++)
+            state[k % count] =
+                state[k % count] * p->b.words[k / count * p->n + i] + state[(k + 7) % count];
+        for (unsigned k = 0; k < count; k++)
             p->out.words[i] ^= state[k];
     }
+}
+
+static void register_pressure(struct problem *p)
+{
+    churn(p, 48);
+}
+
+static void no_free_registers(struct problem *p)
+{
+    churn(p, 64);
 }
 
 const struct workload numeric_workloads[] = {
@@ -112,5 +123,6 @@ const struct workload numeric_workloads[] = {
     {"polynomial", polynomial, INPUT_REALS, 190, {4, 1}, {50, 1}},
     {"integer_mix", integer_mix, INPUT_WORDS, 250, {2, 1}, {128, 1}},
     {"register_pressure", register_pressure, INPUT_WORDS, 128, {2, 1}, {64, 1}},
+    {"no_free_registers", no_free_registers, INPUT_WORDS, 64, {1, 1}, {64, 1}},
     {0},
 };

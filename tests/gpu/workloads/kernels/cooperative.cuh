@@ -69,6 +69,28 @@ KERNEL warp_votes(const unsigned *a, const void *, unsigned *out, int n)
                  4 * __syncthreads_count(a[i] & 1);
 }
 
+/* Makes the compiler use what probes are built of, so that their meaning is not only our word. */
+KERNEL probe_parts(const unsigned *a, const unsigned *b, unsigned *out, int n)
+{
+    __shared__ unsigned shared[1];
+    int i = thread_index(), alike;
+    unsigned bits = a[i], sum = 0;
+    const unsigned *volatile anywhere = bits & 1 ? shared : b;
+
+#pragma unroll
+    for (int k = 0; k < 12; k++) {
+        if (bits >> k & 1)
+            sum = sum * 3 + b[i + k];
+    }
+    out[i] = sum + __isGlobal(anywhere);
+    out[n + i] = __match_any_sync(ALL_LANES, (unsigned long long)(bits & 1) << 40 | (bits & 2));
+    out[2 * n + i] =
+        __match_all_sync(ALL_LANES, i / 48, &alike) + __shfl_sync(ALL_LANES, bits, b[i]);
+    atomicMin((long long *)&out[3 * n], (long long)bits << 32 | b[i]);
+    atomicMax((unsigned long long *)&out[3 * n + 2], (unsigned long long)bits << 32 | b[i]);
+    atomicInc(&out[3 * n + 4], 99);
+}
+
 KERNEL bitonic_sort(const unsigned *a, const void *, unsigned *out, int)
 {
     __shared__ unsigned keys[128];

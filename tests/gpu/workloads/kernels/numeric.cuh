@@ -98,22 +98,38 @@ KERNEL integer_mix(const unsigned *a, const unsigned *b, unsigned long long *out
     out[i] = (wide >> (a[i] & 63)) + a[i] % (b[i] % 1000 + 1) + __popc(a[i]) + __clz(b[i]);
 }
 
-/* Keeps so many values alive that few registers are dead at its loads. */
-KERNEL register_pressure(const unsigned *a, const unsigned *b, unsigned *out, int n)
+/* Keeps COUNT values alive, so that few registers are dead at its loads. */
+template <int COUNT>
+static __device__ void churn(const unsigned *a, const unsigned *b, unsigned *out, int n)
 {
     int i = thread_index();
-    unsigned state[48], sum = 0;
+    unsigned state[COUNT], sum = 0;
 
-    for (int k = 0; k < 48; k++)
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
         state[k] = a[k * n + i];
 #pragma unroll 1
     for (int round = 0; round < 3; round++) {
         unsigned key = b[round * n + i];
 
-        for (int k = 0; k < 48; k++)
-            state[k] = state[k] * key + state[(k + 7) % 48];
+#pragma unroll
+        for (int k = 0; k < COUNT; k++)
+            state[k] = state[k] * key + state[(k + 7) % COUNT];
     }
-    for (int k = 0; k < 48; k++)
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
         sum ^= state[k];
     out[i] = sum;
+}
+
+KERNEL register_pressure(const unsigned *a, const unsigned *b, unsigned *out, int n)
+{
+    churn<48>(a, b, out, n);
+}
+
+/* Its bounds allow 64 registers, and it uses them all, so a probe has to spill. */
+KERNEL __launch_bounds__(1024)
+    no_free_registers(const unsigned *a, const unsigned *b, unsigned *out, int n)
+{
+    churn<64>(a, b, out, n);
 }
