@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/printable.h"
+
 #define MAX_OPTIONS 40
 /* getopt's code for the option at index i, unless it has a letter, is FIRST_LONG_CODE + i. */
 #define FIRST_LONG_CODE 256
@@ -99,6 +101,8 @@ void command_print_help(const struct command *command, FILE *out)
 
 int command_failed(const struct command *command, const struct rtfit_error *error)
 {
-    fprintf(stderr, "rtfit %s: %s\n", command->name, error->message);
+    fprintf(stderr, "rtfit %s: ", command->name);
+    print_printable(error->message, stderr);
+    fputc('\n', stderr);
     return command->returns_program_status ? STATUS_OWN_FAILURE : STATUS_ERROR;
 }

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "cli/commands.h"
+#include "report/printable.h"
 
 static const struct command *const commands[] = {
     &doctor_command,
@@ -23,7 +24,9 @@ static void print_log(enum log_level level, const char *message)
 {
     if (level == LOG_PROGRESS && !isatty(STDERR_FILENO))
         return;
-    fprintf(stderr, "rtfit: %s%s\n", level == LOG_WARNING ? "warning: " : "", message);
+    fputs(level == LOG_WARNING ? "rtfit: warning: " : "rtfit: ", stderr);
+    print_printable(message, stderr);
+    fputc('\n', stderr);
 }
 
 static void print_commands(FILE *out)
@@ -79,6 +82,8 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    /* A message is then one write, and does not interleave with the program's own. */
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     log_set_sink(print_log);
     int status = dispatch(argc, argv);
 

@@ -16,6 +16,7 @@ static void a_mistake_is_named(void **state)
     expect_error(2, "there is no option --budgte", "rtfit predict --budgte 1ev");
     expect_error(2, "there is no option -z", "rtfit predict -z");
     expect_error(2, "--budget needs a value", "rtfit predict --budget");
+    expect_error(2, "cannot open a?[2J", "rtfit predict \"$(printf 'a\\033[2J')\"");
     expect_error(2, "give the program to run", "rtfit record -n 3");
 }
 
