@@ -90,6 +90,52 @@ static bool has_later_twin(const struct code *code, uint32_t index, const struct
     return false;
 }
 
+static bool keeps_scheduling(const struct step *step, const struct step *was)
+{
+    return looks_like(step->shape, was->shape) &&
+           step->control.stall_cycles >= was->control.stall_cycles &&
+           !(was->control.wait_mask & ~step->control.wait_mask) &&
+           (was->control.read_scoreboard == RTFIT_SASS_NO_SCOREBOARD ||
+            was->control.read_scoreboard == step->control.read_scoreboard);
+}
+
+/* Stores to the stack look alike in a probe and in a function's start. */
+static const struct step *first_telling_step(const struct code *original, uint32_t index)
+{
+    const struct step *step = &original->steps[skip_idle_steps(original, index)];
+
+    while (step->shape->transfer.kind == TRANSFER_PUSH && step->next != NO_STEP)
+        step = &original->steps[step->next];
+    return step;
+}
+
+/* Whether it opens a frame that closes again with nothing of the original's in it. */
+static bool opens_inserted_frame(const struct code *code, uint32_t index,
+                                 const struct step *following)
+{
+    const struct shape *opening = code->steps[index].shape;
+
+    for (uint32_t i = index + 1; i < code->count && i - index < LONGEST_PROBE; i++) {
+        const struct shape *shape = code->steps[i].shape;
+
+        if (shape->transfer.kind == TRANSFER_MOVE_STACK)
+            return opening->value < 0 && shape->value == -opening->value;
+        if (keeps_scheduling(&code->steps[i], following))
+            return false;
+    }
+    return false;
+}
+
+/* A probe at a kernel's start loads the stack pointer for itself, and the kernel does so once. */
+static bool is_repeated(const struct code *code, uint32_t index)
+{
+    for (uint32_t i = index + 1; i < code->count && i - index < LONGEST_PROBE; i++) {
+        if (code->steps[i].shape == code->steps[index].shape)
+            return true;
+    }
+    return false;
+}
+
 bool is_original(const struct code *code, uint32_t index, const struct code *original,
                  uint32_t origin)
 {
@@ -103,6 +149,10 @@ bool is_original(const struct code *code, uint32_t index, const struct code *ori
         return !sets_return_address(code, index);
     if (was->next == NO_STEP || index + 1 == code->count)
         return true;
+    if (was->shape->transfer.kind == TRANSFER_START_STACK)
+        return !is_repeated(code, index);
+    if (was->shape->transfer.kind == TRANSFER_MOVE_STACK)
+        return !opens_inserted_frame(code, index, first_telling_step(original, was->next));
     /* By far the commonest case: nothing is inserted after it. */
     if (code->steps[index + 1].shape == was[1].shape &&
         !(index > 0 && code->steps[index - 1].inserted))

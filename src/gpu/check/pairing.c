@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "gpu/check/likeness.h"
+#include "gpu/check/pending.h"
 
 /* Where a walk is, and what it still owes for the original's jumps and NOPs that it skipped. */
 struct cursor {
@@ -17,6 +18,8 @@ struct cursor {
     uint32_t from;
     uint32_t owed_cycles;
     uint8_t owed_waits;
+    /* How far inserted code has moved the stack pointer. Until it is back, all is inserted. */
+    int64_t stack_offset;
 };
 
 struct pairing {
@@ -111,6 +114,11 @@ static struct cursor pass_original(struct pairing *pairing, const struct cursor 
 
     settle_debts(pairing, cursor);
     pairing->paired[cursor->origin] = true;
+    /* A scoreboard that was added does not make a result of fixed latency late. */
+    if (!step_is_asynchronous(was)) {
+        step->control.write_scoreboard = RTFIT_SASS_NO_SCOREBOARD;
+        step->control.read_scoreboard = RTFIT_SASS_NO_SCOREBOARD;
+    }
     if (removed) {
         step->target = NO_STEP;
         step->call = CALL_NONE;
@@ -128,6 +136,23 @@ static struct cursor pass_original(struct pairing *pairing, const struct cursor 
     return (struct cursor){step->next, was->next, cursor->index};
 }
 
+/*
+ * On sm_87 every function starts by resetting the warp's barriers, unless UR2 says that this has
+ * been done. The kernel has, so a tool's function is taken to skip it.
+ */
+static bool skips_setup(const struct code *code, uint32_t index)
+{
+    const unsigned flag = PLACE_UNIFORM + 2;
+    const struct step *step = &code->steps[index];
+
+    if (index == 0 || step->target == NO_STEP || step->target <= index)
+        return false;
+    const struct shape *last = code->steps[step->target - 1].shape;
+
+    return places_has(&step[-1].shape->reads, flag) && last->transfer.kind == TRANSFER_LITERAL &&
+           last->transfer.to == flag && last->value == 1;
+}
+
 static struct cursor pass_inserted(struct pairing *pairing, struct cursor cursor)
 {
     struct step *step = &pairing->code->steps[cursor.index];
@@ -136,6 +161,10 @@ static struct cursor pass_inserted(struct pairing *pairing, struct cursor cursor
     step->inserted = true;
     cursor.owed_cycles -= stall < cursor.owed_cycles ? stall : cursor.owed_cycles;
     cursor.owed_waits &= (uint8_t)~step->control.wait_mask;
+    if (step->shape->transfer.kind == TRANSFER_MOVE_STACK)
+        cursor.stack_offset += step->shape->value;
+    if (cursor.origin == TOOL_STEP && skips_setup(pairing->code, cursor.index))
+        step->next = NO_STEP;
     cursor.from = cursor.index;
     cursor.index = step->target;
     if (step->target != NO_STEP && sets_return_address(pairing->code, cursor.from))
@@ -195,7 +224,7 @@ static void walk(struct pairing *pairing, struct cursor cursor)
             return;
         }
         steps[cursor.index].origin = cursor.origin;
-        if (is_original(pairing->code, cursor.index, pairing->original, cursor.origin)) {
+        if (cursor.stack_offset == 0 && is_original(pairing->code, cursor.index, pairing->original, cursor.origin)) {
             cursor = pass_original(pairing, &cursor);
             suspect = NO_STEP;
             continue;
