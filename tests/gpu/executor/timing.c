@@ -111,22 +111,31 @@ static bool overlap(const struct rtfit_sass_registers *a, const struct rtfit_sas
     return false;
 }
 
+/* An atomic's predicate tells about its address, and comes as soon as that has been read. */
+static struct rtfit_sass_registers awaited_results(const struct flight *flight)
+{
+    struct rtfit_sass_registers results = flight->step->writes;
+
+    if (!flight->reading && (flight->step->instruction.properties & RTFIT_SASS_ATOMIC))
+        results.predicates = 0;
+    return results;
+}
+
 static void check_flight(struct warp *warp, const struct flight *flight)
 {
     const struct step *step = warp->step, *other = flight->step;
     bool shared = warp->enabled & flight->lanes;
     bool written_after = step->queue == other->queue && ends_in_order(flight);
-    struct rtfit_sass_registers sources = other->reads;
+    struct rtfit_sass_registers sources = other->reads, results = awaited_results(flight);
     const char *problem = NULL;
     char name[8];
 
     /* Predicates and uniform registers are read as an instruction issues. */
     sources.predicates = 0;
     sources.uniform = 0;
-    if (flight->writing && overlap(&step->reads, &other->writes, shared, name))
+    if (flight->writing && overlap(&step->reads, &results, shared, name))
         problem = "is read before it arrives from";
-    else if (flight->writing && !written_after &&
-             overlap(&step->writes, &other->writes, shared, name))
+    else if (flight->writing && !written_after && overlap(&step->writes, &results, shared, name))
         problem = "is written before it arrives from";
     else if (flight->reading && !start_in_order(step->queue, other->queue) &&
              overlap(&step->writes, &sources, shared, name))
@@ -142,7 +151,7 @@ static void check_guard(struct warp *warp, const struct flight *flight)
 
     if (flight->writing && (flight->lanes & warp->active) &&
         !(instruction->properties & RTFIT_SASS_UNIFORM) &&
-        (flight->step->writes.predicates >> instruction->guard & 1))
+        (awaited_results(flight).predicates >> instruction->guard & 1))
         fault(warp, "its guard is read before it arrives from the %s at /*%04" PRIx64 "*/",
               flight->step->mnemonic, flight->step->instruction.offset);
 }

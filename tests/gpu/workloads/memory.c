@@ -69,6 +69,7 @@ static void generic_access(struct problem *p)
         places[p->a.words[i] % 3] = p->b.words[i];
         p->out.words[i] = old + 5 * places[1] + 7 * places[2];
         p->out.words[p->n + i] = places[0];
+        p->out.longs[p->n] += old;
     }
 }
 

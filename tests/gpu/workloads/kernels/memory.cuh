@@ -102,7 +102,9 @@ KERNEL generic_access(const unsigned *a, const unsigned *b, unsigned *out, int n
 
     shared[threadIdx.x] = 2;
     unsigned old = exchange(places[a[i] % 3], b[i]);
+    unsigned long long *volatile total = (unsigned long long *)&out[2 * n];
 
+    atomicAdd(total, old);
     out[i] = old + 5 * shared[threadIdx.x] + 7 * local;
 }
 
