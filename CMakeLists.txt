@@ -20,6 +20,7 @@ include_directories(include)
 include(cmake/targets.cmake)
 add_subdirectory(src)
 rtfit_add_subdirectories(inject)
+add_subdirectory(gpu-tools)
 
 if(RTFIT_TESTS)
   enable_testing()

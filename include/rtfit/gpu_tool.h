@@ -47,10 +47,10 @@ struct rtfit_launch {
     uint64_t kernel_number;
     /* The program's call that it came from, from 0. The nodes of a graph share one. */
     uint64_t call_number;
-    /* As the linker has it, and as C++ spells it. */
+    /* As the linker has it, and as C++ spells it. Both live as long as the process. */
     const char *name;
     const char *demangled_name;
-    /* NULL where its code could not be read. */
+    /* NULL where it is filtered out, or its code could not be read. */
     const struct rtfit_cubin_function *kernel;
     uint32_t grid[3];
     uint32_t block[3];
@@ -61,7 +61,7 @@ struct rtfit_launch {
     void *context;
     void *stream;
     void *function;
-    /* A pointer to each parameter, or NULL where the program passed them in one buffer. */
+    /* For launch_begin: a pointer to each parameter. NULL where the program passed one buffer. */
     void *const *parameters;
 
     /* For launch_begin to set: whether to run the patched code, and RTFIT_VALUE_LAUNCH. */
@@ -128,7 +128,7 @@ struct rtfit_tool {
     /* At the process's first driver call, and as it exits. A failed start turns the tool off. */
     bool (*start)(struct rtfit_error *error);
     void (*end)(void);
-    /* When a CUcontext is made or first launches, and before it goes. */
+    /* When a CUcontext is made or first launches, and once it has gone. */
     void (*context_start)(void *context);
     void (*context_end)(void *context);
     void (*driver_call_entry)(const struct rtfit_driver_call *call);
@@ -155,7 +155,7 @@ RTFIT_API const struct rtfit_buffer *rtfit_tool_find_buffer(uint64_t address);
 
 /*
  * As rtfit_patch_call, with a `const struct rtfit_sender *` before the values, through which the
- * function can send records (rtfit/gpu_send.cuh). It takes the site's tag for itself, and no other
+ * function can send records (rtfit/gpu_sender.h). It takes the site's tag for itself, and no other
  * call may have a tag with the highest bit set.
  */
 RTFIT_API void rtfit_patch_call_sender(struct rtfit_patch *patch, struct rtfit_site site,

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "inject/hooks/cuda_call.h"
+#include "inject/hooks/layer.h"
 
 /* From this version on, a name may stand for a form with other parameters than any known here. */
 #define FIRST_UNKNOWN_VERSION 13010
@@ -53,7 +54,7 @@ static bool is_known_form(const char *name, void *function, uint64_t flags)
     void *known;
 
     return look_up && look_up(name, &known, FIRST_UNKNOWN_VERSION - 10, flags) == CUDA_SUCCESS &&
-           known == function;
+           (known == function || layer_wrap(name, known) == function);
 }
 
 static CUresult wrap_answer(CUresult result, const char *name, void **function, int version,

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include "inject/hooks/hook.h"
+#include "inject/hooks/layer.h"
 #include "inject/hooks/libraries.h"
 
 /*
@@ -43,16 +44,18 @@ static void *dlsym_and_wrap(void *handle, const char *name)
     struct hook *hook = hook_find(name);
     void *found = loader_dlsym()(handle, name);
 
-    if (loader_is_ours((uintptr_t)found))
+    if (hook && loader_is_ours((uintptr_t)found))
         return import_resolve(&hook->linked) ? found : loader_after_hooks(name);
     /* What comes before the hooks is the program's own, and may be a variable of that name. */
-    return handle == RTLD_DEFAULT ? found : hook_wrap(hook, found);
+    return handle == RTLD_DEFAULT ? found : hook_wrap(hook, layer_wrap(name, found));
 }
 
 __attribute__((used)) static dlsym_function *choose_dlsym(void *handle, const char *name)
 {
     struct hook *hook = hook_find(name);
 
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && layer_wants(name))
+        return dlsym_and_wrap;
     /* RTLD_NEXT may lead to an export of ours too, which is right unless nothing is behind it. */
     if (!hook || (handle == RTLD_NEXT && import_resolve(&hook->linked)))
         return loader_dlsym();

@@ -1,5 +1,7 @@
 #include "inject/hooks/hook.h"
 
+#include "inject/hooks/layer.h"
+
 /* The linker gathers what each INTERCEPT puts in this section. */
 extern struct hook *const __start_rtfit_hooks[];
 extern struct hook *const __stop_rtfit_hooks[];
@@ -19,11 +21,25 @@ struct hook *hook_find(const char *name)
     return NULL;
 }
 
+void *hook_linked(struct hook *hook)
+{
+    void *function = hook->layered;
+
+    if (function)
+        return function;
+    function = import_resolve(&hook->linked);
+    /* The runtime keeps the driver loaded, so its answer holds for good. */
+    if (!layer_wants(hook->linked.name))
+        return function;
+    hook->layered = layer_wrap(hook->linked.name, function);
+    return hook->layered;
+}
+
 void *hook_wrap(struct hook *hook, void *real)
 {
     static _Atomic bool said;
 
-    if (!hook || !real || loader_is_ours((uintptr_t)real) || !emit_channel())
+    if (!hook || !hook->wrappers[0] || !real || loader_is_ours((uintptr_t)real) || !emit_channel())
         return real;
     /* A loader that finds its drivers and layers will only pass on calls that are traced already.
      */

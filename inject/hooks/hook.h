@@ -17,10 +17,14 @@ struct hook {
     /* wrappers[i] traces a call of targets[i]. A target, once set, stays. */
     void *wrappers[HOOK_TARGETS];
     void *_Atomic targets[HOOK_TARGETS];
+    /* What the GPU runtime put in place of the linked function. */
+    void *_Atomic layered;
 };
 
 /* The hook of exactly this name, or NULL. */
 struct hook *hook_find(const char *name);
+/* What a linked call is passed on to, or NULL. */
+void *hook_linked(struct hook *hook);
 /* What to give a program that looked up `real`. Either argument may be NULL. */
 void *hook_wrap(struct hook *hook, void *real);
 
@@ -48,7 +52,7 @@ void *hook_wrap(struct hook *hook, void *real);
     HOOK_WRAPPER(5, result, name, tracer, parameters, arguments)                           \
     EXPORT result name parameters                                                          \
     {                                                                                      \
-        __typeof__(name) *real = (__typeof__(name) *)import_resolve(&name##_hook.linked);  \
+        __typeof__(name) *real = (__typeof__(name) *)hook_linked(&name##_hook);            \
                                                                                            \
         return real ? tracer(real, HOOK_UNPACK arguments) : missing;                       \
     }                                                                                      \

@@ -146,6 +146,8 @@ static int match_object(struct dl_phdr_info *info, size_t size, void *context)
             object.start = start;
         if (segment->p_type == PT_LOAD && start + segment->p_memsz > object.end)
             object.end = start + segment->p_memsz;
+        if (segment->p_type == PT_LOAD && search->address - start < segment->p_memsz)
+            object.is_constant = !(segment->p_flags & PF_W);
     }
     *search->object = object;
     return search->address >= object.start && search->address < object.end;

@@ -53,6 +53,8 @@ struct loaded_object {
     uintptr_t end;
     /* .eh_frame_hdr, or NULL. */
     const uint8_t *unwind_index;
+    /* The address that was asked for lies in a segment that cannot be written. */
+    bool is_constant;
 };
 
 bool loader_find_object(uintptr_t address, struct loaded_object *object);

@@ -13,6 +13,7 @@ extern const struct command footprint_command;
 extern const struct command probe_command;
 extern const struct command gpu_list_command;
 extern const struct command gpu_disasm_command;
+extern const struct command gpu_run_command;
 extern const struct command gpu_check_command;
 
 #endif

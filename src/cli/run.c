@@ -1,8 +1,7 @@
 #include <string.h>
-#include <sys/wait.h>
 
-#include "base/log.h"
 #include "cli/commands.h"
+#include "cli/program_status.h"
 #include "cli/traffic_options.h"
 #include "report/run.h"
 #include "target/interrupt.h"
@@ -83,18 +82,10 @@ static int run_program(const struct command *command, const struct settings *set
     int start_error = found ? run.start_error : error.system_error;
 
     launch_release(&launch);
-    if (!ok) {
-        int status = command_failed(command, &error);
+    if (!ok)
+        return status_of_failure(command, &error, start_error);
+    int status = status_of_program(words[0], run.wait_status);
 
-        if (start_error == 0)
-            return status;
-        return start_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
-    }
-    int status = WIFEXITED(run.wait_status) ? WEXITSTATUS(run.wait_status)
-                                            : STATUS_SIGNALLED + WTERMSIG(run.wait_status);
-
-    if (WIFSIGNALED(run.wait_status) && !check_exit_status(words[0], run.wait_status, &error))
-        log_note("%s", error.message);
     warn_of_run(&setup, &run);
     /* The text goes to stderr, because stdout is the program's. */
     if (!report_run(&setup, &run, status, settings->json, settings->json ? stdout : stderr, &error))

@@ -17,7 +17,6 @@ typedef struct cuda_link *CUlinkState;
 typedef void (*CUhostFn)(void *data);
 
 /* Passed on without being read. */
-typedef struct cuda_launch_attribute CUlaunchAttribute;
 typedef struct cuda_instantiation CUDA_GRAPH_INSTANTIATE_PARAMS;
 
 /* The keys of a launch's `extra`, each followed by its value. NULL ends the list. */
@@ -46,20 +45,32 @@ enum {
     CU_FUNC_ATTRIBUTE_BINARY_VERSION = 6,
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
     CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
+    CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 15,
     CU_GRAPH_NODE_TYPE_KERNEL = 0,
     CU_GRAPH_NODE_TYPE_MEMCPY = 1,
     CU_GRAPH_NODE_TYPE_MEMSET = 2,
     CU_GRAPH_NODE_TYPE_HOST = 3,
     CU_GRAPH_NODE_TYPE_GRAPH = 4,
+    CU_GRAPH_NODE_TYPE_EMPTY = 5,
+    CU_GRAPH_NODE_TYPE_CONDITIONAL = 13,
     CU_JIT_INPUT_CUBIN = 0,
     CU_JIT_INPUT_PTX = 1,
     CU_JIT_INPUT_FATBINARY = 2,
+    CU_LAUNCH_ATTRIBUTE_COOPERATIVE = 2,
     CU_MEMHOSTALLOC_PORTABLE = 1,
     CU_MEMHOSTALLOC_DEVICEMAP = 2,
     CU_STREAM_CAPTURE_STATUS_NONE = 0,
     CU_STREAM_CAPTURE_STATUS_ACTIVE = 1,
     CU_STREAM_NON_BLOCKING = 1,
 };
+
+typedef struct {
+    unsigned id;
+    union {
+        int cooperative;
+        uint64_t unread[8];
+    } value;
+} CUlaunchAttribute;
 
 typedef struct {
     unsigned gridDimX, gridDimY, gridDimZ;

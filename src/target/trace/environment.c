@@ -40,15 +40,15 @@ bool trace_environment_make(struct trace_environment *environment, const struct 
     char **variables = environment->variables;
     char path[PATH_MAX];
 
-    if (asprintf(&variables[0], CHANNEL_VARIABLE "=%d:%" PRIu64, ring->segment_id,
-                 ring->channel->key) < 0) {
-        variables[0] = NULL;
+    if (ring && asprintf(variables++, CHANNEL_VARIABLE "=%d:%" PRIu64, ring->segment_id,
+                         ring->channel->key) < 0) {
+        environment->variables[0] = NULL;
         return FAIL_NO_MEMORY(error);
     }
     /* AddressSanitizer otherwise refuses to start behind a preloaded library. */
-    return prepend(&variables[1], "ASAN_OPTIONS", "verify_asan_link_order=0", error) &&
+    return prepend(&variables[0], "ASAN_OPTIONS", "verify_asan_link_order=0", error) &&
            helper_path(traces_malloc ? HOOKS_NAME "-malloc.so" : HOOKS_NAME ".so", path, error) &&
-           preload(&variables[2], path, error);
+           preload(&variables[1], path, error);
 }
 
 void trace_environment_free(struct trace_environment *environment)

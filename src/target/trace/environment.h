@@ -9,7 +9,7 @@ struct trace_environment {
     char *variables[5];
 };
 
-/* Start with zeros. Free it after a failure too. */
+/* Start with zeros. Free it after a failure too. With no ring, nothing is traced. */
 bool trace_environment_make(struct trace_environment *environment, const struct ring *ring,
                             bool traces_malloc, struct rtfit_error *error);
 void trace_environment_free(struct trace_environment *environment);

@@ -1,0 +1,133 @@
+#include "inject/gpu-runtime/runtime.h"
+
+#include <execinfo.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "inject/gpu-runtime/contexts.h"
+#include "inject/gpu-runtime/journal.h"
+#include "inject/gpu-runtime/output.h"
+#include "inject/gpu-runtime/timing.h"
+
+struct runtime runtime;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local bool inside;
+static bool loaded;
+static bool started;
+/* False in a child of fork, until it calls the driver itself. */
+static bool announced;
+
+void runtime_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void runtime_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+void runtime_adopt_thread(void)
+{
+    inside = true;
+}
+
+bool runtime_is_timing(void)
+{
+    return !runtime.settings.choices.tool[0];
+}
+
+static void turn_off(const char *reason)
+{
+    runtime.file.tool = (struct rtfit_tool){0};
+    error_set(&runtime.off, 0, "%s", reason);
+}
+
+static void end_process(void)
+{
+    if (!announced || !runtime_enter())
+        return;
+    timing_collect_all();
+    contexts_say_ended();
+    if (runtime.file.tool.end)
+        runtime.file.tool.end();
+    output_flush();
+    turn_off("it was launched while the process was exiting");
+    runtime_leave();
+}
+
+static void begin_child(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    announced = false;
+    output_forget();
+}
+
+static void start(void)
+{
+    struct rtfit_error error = {.message = "it gave no reason"};
+
+    started = true;
+    if (runtime.file.tool.start && !runtime.file.tool.start(&error)) {
+        error_prefix(&error, "the tool did not start");
+        turn_off(error.message);
+    }
+    atexit(end_process);
+}
+
+bool runtime_enter(void)
+{
+    if (inside)
+        return false;
+    inside = true;
+    runtime_lock();
+    if (!announced)
+        journal_add(&(struct journal_entry){GPU_ENTRY_STARTED});
+    announced = true;
+    if (!started)
+        start();
+    return true;
+}
+
+void runtime_leave(void)
+{
+    runtime_unlock();
+    inside = false;
+}
+
+static void load_once(void)
+{
+    const char *folder = getenv(GPU_FOLDER_VARIABLE);
+    struct gpu_settings *settings = &runtime.settings;
+    struct rtfit_error error;
+    void *frame;
+
+    text_copy(runtime.folder, sizeof(runtime.folder), folder ? folder : "");
+    loaded = gpu_settings_read(runtime.folder, settings, &error);
+    if (!loaded) {
+        fprintf(stderr, "rtfit: warning: no kernel is instrumented: %s\n", error.message);
+        return;
+    }
+    pthread_atfork(NULL, NULL, begin_child);
+    if (runtime_is_timing())
+        return;
+    if (!tool_file_open(settings->choices.tool, settings->options.items, &runtime.file, &error))
+        turn_off(error.message);
+    /* Its first call loads a library, which must not happen under the lock. */
+    backtrace(&frame, 1);
+}
+
+bool runtime_load(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (inside)
+        return false;
+    inside = true;
+    pthread_once(&once, load_once);
+    inside = false;
+    return loaded;
+}

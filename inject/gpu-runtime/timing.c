@@ -1,0 +1,128 @@
+#include "inject/gpu-runtime/timing.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "inject/gpu-runtime/batch.h"
+#include "inject/gpu-runtime/journal.h"
+
+/* The times of this many launches are fetched together, to keep that out of most of them. */
+#define COLLECT_EVERY 64
+
+struct pending {
+    const char *name;
+    uint64_t call_number;
+    const struct context *context;
+    CUevent start;
+    CUevent end;
+    struct pending *next;
+};
+
+static struct pending *oldest;
+static struct pending **after_newest = &oldest;
+
+static bool elapsed(CUevent from, CUevent to, uint64_t *ns, struct rtfit_error *error)
+{
+    float milliseconds = 0;
+
+    if (!DRIVER_OK(error, cuEventElapsedTime, &milliseconds, from, to))
+        return false;
+    *ns = milliseconds > 0 ? (uint64_t)((double)milliseconds * NS_PER_MS) : 0;
+    return true;
+}
+
+/* `failure` is NULL where both events were recorded. */
+static void conclude(struct pending *launch, const char *failure)
+{
+    struct journal_entry entry = {GPU_ENTRY_TIMED, launch->call_number, .kernel = launch->name};
+    struct rtfit_error error;
+
+    if (!failure && DRIVER_OK(&error, cuEventSynchronize, launch->end) &&
+        elapsed(launch->context->epoch, launch->start, &entry.start_ns, &error) &&
+        elapsed(launch->start, launch->end, &entry.end_ns, &error)) {
+        entry.start_ns += launch->context->epoch_ns;
+        entry.end_ns += entry.start_ns;
+    } else {
+        entry.kind = GPU_ENTRY_UNPATCHED;
+        entry.text = failure ? failure : error.message;
+    }
+    journal_add(&entry);
+    if (launch->start)
+        DRIVER(cuEventDestroy_v2, launch->start);
+    if (launch->end)
+        DRIVER(cuEventDestroy_v2, launch->end);
+}
+
+static void collect(bool waits)
+{
+    if (!oldest)
+        return;
+    CUstreamCaptureMode mode = capture_mode_relax();
+
+    while (oldest && (waits || DRIVER(cuEventQuery, oldest->end) == CUDA_SUCCESS)) {
+        struct pending *launch = oldest;
+
+        oldest = launch->next;
+        conclude(launch, NULL);
+        free(launch);
+    }
+    if (!oldest)
+        after_newest = &oldest;
+    capture_mode_restore(mode);
+}
+
+void timing_collect_all(void)
+{
+    collect(true);
+}
+
+/* Ties the device's clock to the host's, by waiting once for each context. */
+static bool set_epoch(struct context *context, CUstream stream, struct rtfit_error *error)
+{
+    CUevent event = NULL;
+
+    if (context->epoch)
+        return true;
+    CUstreamCaptureMode mode = capture_mode_relax();
+    bool ok = DRIVER_OK(error, cuEventCreate, &event, 0) &&
+              DRIVER_OK(error, cuEventRecord, event, stream) &&
+              DRIVER_OK(error, cuEventSynchronize, event);
+
+    context->epoch_ns = clock_now_ns();
+    context->epoch = ok ? event : NULL;
+    capture_mode_restore(mode);
+    return ok;
+}
+
+static bool keep(const struct pending *launch, struct rtfit_error *error)
+{
+    struct pending *kept = malloc(sizeof(*kept));
+
+    if (!kept)
+        return FAIL_NO_MEMORY(error);
+    *kept = *launch;
+    *after_newest = kept;
+    after_newest = &kept->next;
+    return true;
+}
+
+CUresult timing_launch(const struct call *call, const char *name, CUstream stream)
+{
+    struct pending launch = {name, launch_number_call()};
+    struct context *context = NULL;
+    struct rtfit_error error;
+    bool ok = context_current(&context, &error) && set_epoch(context, stream, &error) &&
+              DRIVER_OK(&error, cuEventCreate, &launch.start, 0) &&
+              DRIVER_OK(&error, cuEventCreate, &launch.end, 0) &&
+              DRIVER_OK(&error, cuEventRecord, launch.start, stream);
+    CUresult result = call_pass_on(call);
+
+    launch.context = context;
+    if (!(ok && driver_check(result, call->entry->name, &error) &&
+          DRIVER_OK(&error, cuEventRecord, launch.end, stream) && keep(&launch, &error)))
+        conclude(&launch, error.message);
+    if (launch.call_number % COLLECT_EVERY == COLLECT_EVERY - 1)
+        collect(false);
+    return result;
+}

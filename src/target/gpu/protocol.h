@@ -1,0 +1,42 @@
+/*
+ * How rtfit and the GPU runtime inside a program talk: through a folder that lasts for one run, so
+ * that what a process has said survives its crash.
+ */
+#ifndef TARGET_GPU_PROTOCOL_H
+#define TARGET_GPU_PROTOCOL_H
+
+/* The paths of the runtime's library and of the folder. */
+#define GPU_RUNTIME_VARIABLE "RTFIT_GPU_RUNTIME"
+#define GPU_FOLDER_VARIABLE "RTFIT_GPU_FOLDER"
+
+/* What settings.h writes. */
+#define GPU_SETTINGS_FILE "settings"
+/* The process that creates this writes to the user's output file, and each other to FILE.PID. */
+#define GPU_CLAIM_FILE "claim"
+/* With the pid after it: the tool's results, where rtfit is to gather them. */
+#define GPU_RESULTS_PREFIX "results."
+
+/*
+ * Every process appends whole lines to this, with tabs between the cells:
+ * kind, pid, call number, start_ns, end_ns, lost records, 1 for a node of a graph, kernel, text.
+ */
+#define GPU_JOURNAL_FILE "journal"
+
+enum gpu_entry_kind {
+    /* A process has reached the driver. */
+    GPU_ENTRY_STARTED = 'p',
+    GPU_ENTRY_WARNING = 'w',
+    /* Each of these is a launch. */
+    GPU_ENTRY_INSTRUMENTED = 'i',
+    GPU_ENTRY_FILTERED = 'f',
+    GPU_ENTRY_SAMPLED_OUT = 's',
+    GPU_ENTRY_DECLINED = 'd',
+    /* The text says why. */
+    GPU_ENTRY_UNPATCHED = 'u',
+    /* With no tool. A graph is timed whole, under the name GPU_GRAPH_NAME. */
+    GPU_ENTRY_TIMED = 't',
+};
+
+#define GPU_GRAPH_NAME "(graph)"
+
+#endif
