@@ -5,6 +5,7 @@
 
 #include "bandwidth/envelope.h"
 #include "base/units.h"
+#include "recording/gpu.h"
 
 static bool check_mixes(const struct traffic_source *so_far, const struct traffic_source *source,
                         struct rtfit_error *error)
@@ -29,7 +30,10 @@ static bool add_source(struct workload *workload, const struct recording *record
                        struct rtfit_error *error)
 {
     struct traffic_source source = recording_traffic_source(recording);
+    const char *missing = recording_text(recording, PROPERTY_MISSING_TRAFFIC);
 
+    if (missing)
+        return FAIL(error, "a prediction would be too low, because %s", missing);
     if (source.evidence == EVIDENCE_NONE)
         return FAIL(error, "its memory traffic was not recorded; record again with a counter, "
                            "not --event none");

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/traffic_options.h"
+#include "recording/gpu.h"
 #include "recording/run_flags.h"
 #include "report/record.h"
 #include "target/interrupt.h"
@@ -27,7 +28,7 @@ static const struct command_option options[] = {
     {"output", 'o', "FILE", option_text, offsetof(struct settings, output_path),
      "the recording (default: the program's name, with .rtfit)"},
     {"event", 0, "EVENT", option_text, offsetof(struct settings, counter.event),
-     "a perf event, model or none (default: the PMU, else model)"},
+     "a perf event, model, gpu or none (default: the PMU, else model)"},
     COUNTER_OPTIONS(struct settings),
     {"interval", 0, "TIME", option_duration, offsetof(struct settings, plan.interval_ns),
      "between samples: a tenth of the period (default 100us)"},
@@ -47,15 +48,19 @@ static bool make_plan(struct settings *settings, char **words, struct placement 
                       struct rtfit_error *error)
 {
     struct record_plan *plan = &settings->plan;
+
+    plan->gpu = settings->counter.event && strcmp(settings->counter.event, GPU_EVENT) == 0;
+    if (plan->gpu)
+        settings->counter.event = "none";
     bool counted = !settings->counter.event || strcmp(settings->counter.event, "none") != 0;
     char path[PATH_MAX];
 
     if (plan->interval_ns < MIN_INTERVAL_NS)
         return FAIL(error, "--interval: the shortest is %s", format_duration(MIN_INTERVAL_NS).text);
     if (plan->runs == 0)
-        plan->runs = counted ? MIN_RUNS_FOR_MARGIN : 1;
+        plan->runs = counted || plan->gpu ? MIN_RUNS_FOR_MARGIN : 1;
     plan->invocation = (struct invocation){words, &placement->measured, OUTPUT_DISCARDED,
-                                           plan->runs + plan->warmup_runs > 1};
+                                           plan->gpu || plan->runs + plan->warmup_runs > 1};
     if (settings->show_output)
         plan->invocation.output = settings->json ? OUTPUT_TO_STDERR : OUTPUT_SHOWN;
     plan->placement = placement;

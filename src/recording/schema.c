@@ -23,4 +23,14 @@ const char recording_schema[] =
     " heap_bytes INTEGER, stack_bytes INTEGER, library_bytes INTEGER, shared_bytes INTEGER,"
     " dma_buf_bytes INTEGER, other_bytes INTEGER, traced_bytes INTEGER);"
 
-    "CREATE TABLE gaps (run INTEGER NOT NULL, lost_events INTEGER, reason TEXT NOT NULL);";
+    "CREATE TABLE gaps (run INTEGER NOT NULL, lost_events INTEGER, reason TEXT NOT NULL);"
+
+    "CREATE TABLE gpu_launches (run INTEGER NOT NULL, sequence INTEGER NOT NULL,"
+    " process INTEGER NOT NULL, start_ns INTEGER, end_ns INTEGER, counted INTEGER,"
+    " read_sectors INTEGER, read_bytes INTEGER, written_sectors INTEGER, written_bytes INTEGER,"
+    " kernel TEXT NOT NULL, uncounted TEXT NOT NULL, PRIMARY KEY (run, sequence));"
+
+    "CREATE TABLE gpu_buffers (counted INTEGER NOT NULL, buffer INTEGER NOT NULL,"
+    " bytes INTEGER NOT NULL, site INTEGER NOT NULL, read_sectors INTEGER NOT NULL,"
+    " read_bytes INTEGER NOT NULL, written_sectors INTEGER NOT NULL,"
+    " written_bytes INTEGER NOT NULL, kernel TEXT NOT NULL);";

@@ -10,6 +10,7 @@
 #include "base/shell_words.h"
 #include "recording/memory.h"
 #include "recording/run_flags.h"
+#include "target/gpu/timed_run.h"
 #include "target/interrupt.h"
 #include "target/machine.h"
 #include "target/preemption.h"
@@ -23,6 +24,10 @@ struct run {
     struct program program;
     struct sampler sampler;
     uint64_t preempted_ns;
+    /* NULL unless the traffic is the GPU's. */
+    const struct counted_run *counted;
+    struct gpu_session gpu;
+    struct samples gpu_samples;
 };
 
 static bool describe_command(const struct record_plan *plan, struct recording *recording,
@@ -120,9 +125,11 @@ static struct run_info summarise(const struct record_plan *plan, const struct ru
 
     if (plan->counter->kind)
         info = run_of_samples(&plan->counter->source, &run->sampler.samples, true);
+    if (run->gpu_samples.count > 0)
+        info = run_of_samples(&gpu_traffic_source, &run->gpu_samples, false);
     info.preempted_ns = run->preempted_ns;
     /* With no counter, no figure rests on the times. */
-    if (plan->counter->kind && counts_as_preempted(info.preempted_ns, info.wall_ns))
+    if ((plan->counter->kind || plan->gpu) && counts_as_preempted(info.preempted_ns, info.wall_ns))
         info.flags |= RUN_PREEMPTED;
     if (was_multiplexed(last->enabled_ns, last->running_ns))
         info.flags |= RUN_MULTIPLEXED;
@@ -137,18 +144,30 @@ static bool note_allocation(const struct allocation_event *event, void *context,
     return true;
 }
 
+static bool store_samples(struct run *run, bool failed, struct recording *recording,
+                          struct rtfit_error *error)
+{
+    uint64_t start_ns = run->program.start_ns;
+
+    if (!run->counted || failed)
+        return recording_add_samples(recording, &run->sampler.samples, error);
+    return timed_run_store(&run->gpu, run->counted, start_ns, excess_u64(run->program.report->end_ns, start_ns),
+                           recording, &run->gpu_samples, error) &&
+           recording_add_samples(recording, &run->gpu_samples, error);
+}
+
 /* A run that failed is kept only for its allocations, which may be why it failed. */
 static bool store(const struct record_plan *plan, struct run *run, bool failed,
                   struct recording *recording, struct rtfit_error *error)
 {
-    struct run_info info = summarise(plan, run);
     uint64_t run_id = recording_run_count(recording) + 1;
     bool worth_keeping = !failed;
     bool ok = recording_begin_run(recording, error) &&
-              recording_add_samples(recording, &run->sampler.samples, error) &&
+              store_samples(run, failed, recording, error) &&
               tracer_finish(run->tracer, recording, error) &&
               (!failed || recording_each_allocation(recording, run_id, note_allocation,
                                                     &worth_keeping, error));
+    struct run_info info = summarise(plan, run);
 
     info.flags |= failed ? RUN_FAILED : 0;
     ok = ok && (!worth_keeping || recording_commit_run(recording, &info, error));
@@ -172,12 +191,23 @@ static bool conclude(const struct record_plan *plan, struct run *run, bool is_wa
                                : "make it run to its end without rtfit first");
 }
 
-static bool record_run(const struct record_plan *plan, bool is_warmup, struct recording *recording,
+static bool prepare_launch(const struct record_plan *plan, struct run *run, struct rtfit_error *error)
+{
+    char *const *hooks = tracer_environment(run->tracer);
+    struct gpu_settings timing = gpu_settings_default();
+
+    if (!run->counted)
+        return launch_init(&run->launch, &plan->invocation, hooks, error);
+    return gpu_session_open(&run->gpu, &timing, hooks, error) &&
+           launch_init(&run->launch, &plan->invocation, run->gpu.environment.items, error);
+}
+
+static bool record_run(const struct record_plan *plan, const struct counted_run *counted, bool is_warmup, struct recording *recording,
                        struct rtfit_error *error)
 {
-    struct run run = {0};
+    struct run run = {.counted = plan->gpu ? counted : NULL};
     bool ok = tracer_open(&plan->trace, &run.tracer, error) &&
-              launch_init(&run.launch, &plan->invocation, tracer_environment(run.tracer), error) &&
+              prepare_launch(plan, &run, error) &&
               counter_begin_run(plan->counter, &run.launch, error) && watch(plan, &run, error);
 
     ok = counter_end_run(plan->counter, ok, error) &&
@@ -186,6 +216,8 @@ static bool record_run(const struct record_plan *plan, bool is_warmup, struct re
     sampler_close(&run.sampler);
     launch_release(&run.launch);
     tracer_close(run.tracer);
+    gpu_session_close(&run.gpu);
+    free(run.gpu_samples.items);
     return ok;
 }
 
@@ -193,6 +225,7 @@ bool record_runs(const struct record_plan *plan, struct recording *recording,
                  struct rtfit_error *error)
 {
     bool counted = plan->counter->kind != NULL;
+    struct counted_run gpu_counts = {0};
     bool ok = describe_command(plan, recording, error) &&
               machine_describe(recording, cpus_next(&plan->placement->measured, -1), error) &&
               (!counted || (describe_counter(plan, recording, error) &&
@@ -200,15 +233,21 @@ bool record_runs(const struct record_plan *plan, struct recording *recording,
 
     if (counted)
         warn_of_conditions(plan);
+    if (ok && plan->gpu) {
+        log_progress("counting the GPU's traffic");
+        ok = counted_run_make(&plan->invocation, plan->any_status, &gpu_counts, error) &&
+             timed_runs_describe(recording, error);
+    }
     for (uint64_t i = 0; ok && i < plan->warmup_runs && !interrupt_signal(); i++) {
         log_progress("warming up");
-        ok = record_run(plan, true, recording, error);
+        ok = record_run(plan, &gpu_counts, true, recording, error);
     }
     for (uint64_t i = 0; ok && i < plan->runs && !interrupt_signal(); i++) {
         log_progress("run %" PRIu64 " of %" PRIu64, i + 1, plan->runs);
-        ok = record_run(plan, false, recording, error);
+        ok = record_run(plan, &gpu_counts, false, recording, error);
     }
+    counted_run_release(&gpu_counts);
     if (!ok && !interrupt_signal())
         return false;
-    return !counted || recording_flag_outliers(recording, error);
+    return !(counted || plan->gpu) || recording_flag_outliers(recording, error);
 }

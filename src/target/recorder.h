@@ -16,6 +16,8 @@ struct record_plan {
     uint64_t interval_ns;
     /* A non-zero exit status is the program's normal one. */
     bool any_status;
+    /* The traffic is that of its GPU kernels, and there is no counter. */
+    bool gpu;
 };
 
 /* Stops early, and succeeds, at an interrupt. The runs committed so far stay in every case. */

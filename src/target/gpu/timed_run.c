@@ -1,0 +1,196 @@
+#include "target/gpu/timed_run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <rtfit/gpu_device.h>
+
+#include "base/log.h"
+
+#define CAVEAT \
+    "these are the kernels' requests to the GPU's cache, not DRAM transactions, and neither " \
+    "copies nor the CPU's traffic are counted"
+
+const struct traffic_source gpu_traffic_source = {
+    EVIDENCE_PROXY, .read_event = GPU_READ_EVENT, .write_event = GPU_WRITE_EVENT,
+    .event_bytes = RTFIT_SECTOR_BYTES};
+
+struct stretch {
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint64_t reads;
+    uint64_t writes;
+};
+
+struct timed_run {
+    const struct counted_run *counted;
+    struct recording *recording;
+    uint64_t start_ns;
+    uint64_t wall_ns;
+    /* For each counted kernel, its first launch that has not been taken. */
+    size_t *untaken;
+    uint64_t launches;
+    ARRAY_OF(struct stretch) stretches;
+};
+
+bool timed_runs_describe(struct recording *recording, struct rtfit_error *error)
+{
+    log_note("%s", CAVEAT);
+    return recording_set_traffic_source(recording, &gpu_traffic_source, error) &&
+           recording_set_text(recording, "caveat", CAVEAT, error);
+}
+
+static bool note_missing(struct recording *recording, const char *kernel, const char *reason,
+                         struct rtfit_error *error)
+{
+    struct rtfit_error text;
+
+    if (recording_text(recording, PROPERTY_MISSING_TRAFFIC))
+        return true;
+    error_set(&text, 0, "a launch of %.300s is missing from the traffic: %s", kernel, reason);
+    log_warning("%s", text.message);
+    return recording_set_text(recording, PROPERTY_MISSING_TRAFFIC, text.message, error);
+}
+
+/* Keeps the caveat's list of opcodes, in which a space comes before each and a comma between. */
+static bool note_uncounted(struct recording *recording, const char *opcodes, struct rtfit_error *error)
+{
+    struct rtfit_error caveat;
+
+    if (!*opcodes)
+        return true;
+    error_set(&caveat, 0, "%s,", recording_text(recording, "caveat"));
+    if (strcmp(caveat.message, CAVEAT ",") == 0)
+        error_append(&caveat, " nor accesses by");
+    for (const char *at = opcodes; *at; at += strspn(at, ", ")) {
+        char word[32];
+        size_t length = strcspn(at, ",");
+
+        snprintf(word, sizeof(word), " %.*s,", (int)length, at);
+        if (!strstr(caveat.message, word))
+            error_append(&caveat, "%s", word);
+        at += length;
+    }
+    caveat.message[strlen(caveat.message) - 1] = '\0';
+    return recording_set_text(recording, "caveat", caveat.message, error);
+}
+
+static void take_counts(struct timed_run *run, struct gpu_launch *launch)
+{
+    const struct counted_kernel *kernel = counted_run_find(run->counted, launch->kernel);
+    size_t *untaken = kernel ? &run->untaken[kernel - run->counted->kernels.items] : NULL;
+
+    if (!untaken || *untaken == NO_LAUNCH)
+        return;
+    const struct counted_launch *counted = &run->counted->launches.items[*untaken];
+
+    launch->counted = *untaken;
+    launch->traffic = counted->traffic;
+    launch->uncounted = counted->uncounted ? counted->uncounted : "";
+    *untaken = counted->next;
+}
+
+static bool add_traffic(struct timed_run *run, const struct gpu_launch *launch, struct rtfit_error *error)
+{
+    struct stretch stretch = {launch->start_ns, launch->end_ns, launch->traffic.read_sectors,
+                              launch->traffic.written_sectors};
+
+    if (stretch.reads == NOT_RECORDED)
+        return note_missing(run->recording, launch->kernel, launch->uncounted, error);
+    return ARRAY_PUSH(&run->stretches, stretch, error) &&
+           note_uncounted(run->recording, launch->uncounted, error);
+}
+
+static bool store_launch(const struct gpu_entry *entry, void *context, struct rtfit_error *error)
+{
+    struct timed_run *run = context;
+    struct gpu_launch launch = {
+        .sequence = run->launches,
+        .process = entry->process,
+        .start_ns = NOT_RECORDED,
+        .end_ns = NOT_RECORDED,
+        .counted = NOT_RECORDED,
+        .traffic = {NOT_RECORDED, NOT_RECORDED, NOT_RECORDED, NOT_RECORDED},
+        .kernel = entry->kernel,
+        .uncounted = "the run that was counted did not make it",
+    };
+
+    if (entry->kind == GPU_ENTRY_STARTED || entry->kind == GPU_ENTRY_WARNING)
+        return true;
+    run->launches++;
+    take_counts(run, &launch);
+    if (entry->kind != GPU_ENTRY_TIMED)
+        return recording_add_gpu_launch(run->recording, &launch, error) &&
+               note_missing(run->recording, launch.kernel, entry->text, error);
+    /* The device's clock is tied to the host's a little late. */
+    launch.start_ns = min_u64(excess_u64(entry->start_ns, run->start_ns), run->wall_ns - 1);
+    launch.end_ns = min_u64(launch.start_ns + max_u64(entry->end_ns - entry->start_ns, 1), run->wall_ns);
+    return recording_add_gpu_launch(run->recording, &launch, error) && add_traffic(run, &launch, error);
+}
+
+static bool check_all_taken(const struct timed_run *run, struct rtfit_error *error)
+{
+    for (size_t i = 0; i < run->counted->kernels.count; i++) {
+        if (run->untaken[i] != NO_LAUNCH)
+            return note_missing(run->recording, run->counted->kernels.items[i].name,
+                                "a timed run did not make it, or left by _exit or exec", error);
+    }
+    return true;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct stretch *a = left;
+    const struct stretch *b = right;
+
+    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+/* Launches that overlap share a sample. */
+static bool make_samples(struct timed_run *run, struct samples *samples, struct rtfit_error *error)
+{
+    struct sample total = {0};
+
+    if (run->stretches.items)
+        qsort(run->stretches.items, run->stretches.count, sizeof(struct stretch), by_start);
+    for (size_t i = 0; i < run->stretches.count; i++) {
+        const struct stretch *stretch = &run->stretches.items[i];
+
+        if (stretch->start_ns < total.wall_ns) {
+            samples->count--;
+        } else if (stretch->start_ns > total.wall_ns) {
+            total.wall_ns = stretch->start_ns;
+            if (!ARRAY_PUSH(samples, total, error))
+                return false;
+        }
+        total.wall_ns = max_u64(total.wall_ns, stretch->end_ns);
+        total.reads += stretch->reads;
+        total.writes += stretch->writes;
+        if (!ARRAY_PUSH(samples, total, error))
+            return false;
+    }
+    if (total.wall_ns == run->wall_ns)
+        return true;
+    total.wall_ns = run->wall_ns;
+    return ARRAY_PUSH(samples, total, error);
+}
+
+bool timed_run_store(const struct gpu_session *session, const struct counted_run *counted,
+                     uint64_t start_ns, uint64_t wall_ns, struct recording *recording,
+                     struct samples *samples, struct rtfit_error *error)
+{
+    struct timed_run run = {counted, recording, start_ns, max_u64(wall_ns, 1),
+                            calloc(counted->kernels.count, sizeof(size_t))};
+
+    if (!run.untaken)
+        return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < counted->kernels.count; i++)
+        run.untaken[i] = counted->kernels.items[i].first;
+    bool ok = gpu_session_each_entry(session, store_launch, &run, error) &&
+              check_all_taken(&run, error) && make_samples(&run, samples, error) &&
+              (recording_run_count(recording) > 0 || counted_run_store_buffers(counted, recording, error));
+
+    free(run.untaken);
+    free(run.stretches.items);
+    return ok;
+}
