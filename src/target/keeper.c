@@ -176,7 +176,9 @@ void keeper_main(const struct launch *launch, struct keeper_report *report, int 
         close(news_fd);
         become_program(launch, report, gate_fd, &inherited);
     }
-    if (pid < 0 || sched_setaffinity(pid, sizeof(cpu_set_t), launch->invocation.cpus) != 0)
+    const cpu_set_t *cpus = launch->invocation.cpus;
+
+    if (pid < 0 || (cpus && sched_setaffinity(pid, sizeof(cpu_set_t), cpus) != 0))
         report->start_error = errno;
     report->pid = pid;
     report->thread_cpu_ns = NOT_RECORDED;

@@ -17,6 +17,7 @@ enum launch_output {
 struct invocation {
     /* Ended by NULL. */
     char *const *words;
+    /* NULL leaves it those of rtfit. */
     const cpu_set_t *cpus;
     enum launch_output output;
     /* It is one of several runs, which must all get the same standard input. */
