@@ -26,13 +26,12 @@ static CUresult finish(struct call *call, CUresult result, const CUcontext *cont
     struct trace_record *record = &call->record;
 
     if (call->traced && result == CUDA_SUCCESS) {
-        uint64_t after = cuda_gauge(record->device, *context);
-
         has_made_context = true;
         record->owner = (uintptr_t)*context;
+        cuda_gauge_charge(record, before, cuda_gauge(record->device, *context));
         /* No context is free, so a gauge that did not move was disturbed. */
-        record->bytes = after == before ? NOT_RECORDED : cuda_gauge_rise(before, after);
-        record->observed_bytes = cuda_is_integrated(record->device) ? NOT_RECORDED : after;
+        if (record->bytes == 0)
+            record->bytes = NOT_RECORDED;
     }
     return cuda_finish(call, result, TRACE_MADE, record->owner ^ TRACE_CONTEXT_TAG);
 }
@@ -148,7 +147,8 @@ static CUresult trace_limit(__typeof__(cuCtxSetLimit) *real, CUlimit limit, size
     uint64_t after = record->owner ? cuda_gauge(record->device, NULL) : 0;
 
     record->kind = MEMORY_CONTEXT;
-    record->bytes = cuda_gauge_rise(before, after);
+    if (record->owner)
+        cuda_gauge_charge(record, before, after);
     return cuda_finish(&call, result, TRACE_MADE, after > before ? ++serial ^ TRACE_LIMIT_TAG : 0);
 }
 INTERCEPT_CUDA(cuCtxSetLimit, trace_limit, (CUlimit limit, size_t value), (limit, value));

@@ -10,7 +10,7 @@
 #define OBSERVING_ALLOWANCE_NS (10 * NS_PER_MS)
 #define TIME_PER_OBSERVING 100
 
-bool cuda_is_integrated(CUdevice device)
+static bool is_integrated(CUdevice device)
 {
     enum {
         UNKNOWN,
@@ -80,16 +80,17 @@ uint64_t cuda_gauge(CUdevice device, CUcontext context)
 {
     CUdevice current_device;
 
-    if (cuda_is_integrated(device))
+    if (is_integrated(device))
         return ask_kernel();
     if (context)
         return ask_driver_in(context);
     return cuda_current(&context, &current_device) && current_device == device ? ask_driver() : 0;
 }
 
-uint64_t cuda_gauge_rise(uint64_t before, uint64_t after)
+void cuda_gauge_charge(struct trace_record *record, uint64_t before, uint64_t after)
 {
-    return after == NOT_RECORDED || after < before ? NOT_RECORDED : after - before;
+    record->bytes = after == NOT_RECORDED || after < before ? NOT_RECORDED : after - before;
+    record->observed_bytes = is_integrated(record->device) ? NOT_RECORDED : after;
 }
 
 uint64_t cuda_observe(CUdevice device)
@@ -99,7 +100,7 @@ uint64_t cuda_observe(CUdevice device)
     struct timespec roughly_now;
 
     clock_gettime(CLOCK_MONOTONIC_COARSE, &roughly_now);
-    if (paid_until_ns > timespec_to_ns(roughly_now) + credit_ns || cuda_is_integrated(device))
+    if (paid_until_ns > timespec_to_ns(roughly_now) + credit_ns || is_integrated(device))
         return NOT_RECORDED;
     uint64_t began_ns = clock_now_ns();
     uint64_t used_bytes = ask_driver();

@@ -5,22 +5,19 @@
 #ifndef HOOKS_CUDA_GAUGE_H
 #define HOOKS_CUDA_GAUGE_H
 
-#include <stdbool.h>
-
 #include "target/api/cuda.h"
+#include "target/trace/channel.h"
 
 #define CUDA_DEVICE_LIMIT 64
-
-/* Whether the GPU shares DRAM with the CPUs. */
-bool cuda_is_integrated(CUdevice device);
 
 /*
  * A reading whose rise is the cost of a context or a module, or NOT_RECORDED. With no `context`,
  * the thread's own is used. A separate GPU cannot be asked before it has one, and reads 0 then.
  */
 uint64_t cuda_gauge(CUdevice device, CUcontext context);
-/* NOT_RECORDED where a reading is missing, or fell. */
-uint64_t cuda_gauge_rise(uint64_t before, uint64_t after);
+/* Sets the record's cost, NOT_RECORDED where a reading is missing or fell, and what was observed.
+ */
+void cuda_gauge_charge(struct trace_record *record, uint64_t before, uint64_t after);
 
 /*
  * What the driver says is in use on the device of the thread's context. NOT_RECORDED on a GPU that

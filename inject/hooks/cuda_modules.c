@@ -37,12 +37,8 @@ static CUresult finish(struct load *load, CUresult result, const void *handle, b
         /* A library that is loaded before any context is part of the cost of each. */
         record->bytes = cuda_has_made_context() ? NOT_RECORDED : 0;
     }
-    if (record->owner && result == CUDA_SUCCESS) {
-        uint64_t after = cuda_gauge(record->device, NULL);
-
-        record->bytes = cuda_gauge_rise(load->before, after);
-        record->observed_bytes = cuda_is_integrated(record->device) ? NOT_RECORDED : after;
-    }
+    if (record->owner && result == CUDA_SUCCESS)
+        cuda_gauge_charge(record, load->before, cuda_gauge(record->device, NULL));
     /* A library outlives the contexts. */
     if (is_library)
         record->owner = 0;

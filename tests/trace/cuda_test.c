@@ -81,6 +81,8 @@ static void modules_and_limits_are_weighed(void **state)
     (void)state;
     assert_events("modules", "made module 3145728\nmade module 3145728\n"
                              "freed module 3145728\nfreed module 3145728\nmade context 8388608\n");
+    assert_int_equal(trace_made(trace_cleanly(CLIENT "modules"), 8 * MIB)->observed_reserved_bytes,
+                     (32 + 8) * MIB);
 }
 
 static void the_last_release_of_a_primary_context_frees_only_what_it_held(void **state)
