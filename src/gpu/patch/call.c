@@ -65,6 +65,10 @@ static void plan_frame(struct frame *frame, struct site *site, const struct requ
         place_argument(&places, request_value(site->patch, request, i));
     clobbered.general[0] |= places.taken | 3U << CARRIER_PAIR | 3U << RETURN_ADDRESS;
     clobbered.predicates |= 1U << CARRIER_PREDICATE;
+    /* The callee may yield to threads on another path, which the compiler did not expect here. */
+    clobbered.uniform |= site->used.uniform & site->patch->survey.rewritten.uniform;
+    clobbered.uniform_predicates |=
+        site->used.uniform_predicates & site->patch->survey.rewritten.uniform_predicates;
     if (site->index < site->patch->survey.prologue_length)
         set_add(&clobbered, &request->callee->prologue_writes);
     if (sets_meet(&clobbered, &site->pending))
@@ -121,7 +125,7 @@ void emit_call(struct site *site, const struct request *request)
     };
 
     site_push_frame(site, frame.bytes, frame_aligned(request->callee->stack_bytes));
-    frame_save(&frame, &reader);
+    frame_save(&frame, site->code);
     load_arguments(site, request, &reader, true);
     load_arguments(site, request, &reader, false);
     jump_and_link(site, request->callee);

@@ -11,6 +11,8 @@
 #define MAX_BLOCK_WARPS 32
 /* With this many, every chip holds all the threads that it can. */
 #define FREE_REGISTERS 32
+/* With fewer, a probe might not find enough to spill. */
+#define PROBE_REGISTERS 24
 
 static uint32_t divide_up(uint32_t value, uint32_t by)
 {
@@ -30,5 +32,5 @@ struct ceilings kernel_ceilings(const struct rtfit_cubin_function *kernel, uint3
     if (keep_occupancy)
         most = at_least(taken, FREE_REGISTERS);
     most = at_most(most, RZ);
-    return (struct ceilings){.launchable = most, .preferred = at_most(most, compiled_limit)};
+    return (struct ceilings){most, at_most(most, at_least(compiled_limit, PROBE_REGISTERS))};
 }

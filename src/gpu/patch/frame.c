@@ -1,5 +1,6 @@
 #include "gpu/patch/frame.h"
 
+#define CARRIER_UNIFORM 4
 #define SLOT_BYTES ((uint32_t)sizeof(uint32_t))
 
 static uint32_t next_slot(struct frame *frame)
@@ -11,7 +12,7 @@ static uint32_t next_slot(struct frame *frame)
 static void place_compactly(struct frame *frame)
 {
     frame->predicates_at = frame->has_predicates ? next_slot(frame) : NOT_SAVED;
-    frame->uniform_predicates_at = frame->has_uniform_predicates ? next_slot(frame) : NOT_SAVED;
+    frame->uniform_predicates_at = frame->saved.uniform_predicates ? next_slot(frame) : NOT_SAVED;
     for (unsigned i = 0; i < RTFIT_SASS_URZ; i++)
         frame->uniform_at[i] = frame->saved.uniform >> i & 1 ? next_slot(frame) : NOT_SAVED;
     for (unsigned i = 0; i <= RZ; i++)
@@ -56,8 +57,11 @@ static struct rtfit_sass_registers needed_later(const struct site *site)
 /* The stack pointer is saved only to be read. A product in flight is left alone. */
 static void add_thread_state(struct frame *frame, const struct site *site)
 {
-    struct rtfit_sass_registers state = site->used;
+    const struct survey *survey = &site->patch->survey;
+    struct rtfit_sass_registers state = usable_registers(survey->registers);
 
+    set_add(&state, &survey->named);
+    set_keep(&state, &site->used);
     state.barriers = 0;
     set_remove(&state, &site->pending);
     set_add(&frame->restored, &state);
@@ -79,7 +83,6 @@ void frame_plan(struct frame *frame, const struct site *site, const struct reque
     frame->restored.general[0] &= ~(UINT64_C(1) << STACK_POINTER);
     frame->has_predicates = frame->saved.predicates || reads.operands.predicates ||
                             reads.predicate_copy || reads.thread_state;
-    frame->has_uniform_predicates = frame->saved.uniform_predicates || reads.thread_state;
     frame->bytes = start;
     if (reads.thread_state)
         place_as_thread_state(frame);
@@ -91,14 +94,29 @@ void frame_plan(struct frame *frame, const struct site *site, const struct reque
     frame->bytes = frame_aligned(frame->bytes);
 }
 
-static void save_shared(const struct frame *frame, const struct value_reader *reader)
+/* They can only pass through a uniform register, which is given back before any other path runs. */
+static void save_uniform_predicates(const struct frame *frame, struct assembler *code)
 {
-    struct assembler *code = reader->code;
+    asm_move(code, CARRIER_PAIR + 1, from_uniform(CARRIER_UNIFORM));
+    asm_pack_uniform_predicates(code, CARRIER_UNIFORM, frame->saved.uniform_predicates);
+    asm_move(code, CARRIER_PAIR, from_uniform(CARRIER_UNIFORM));
+    asm_write_uniform(code, CARRIER_UNIFORM, CARRIER_PAIR + 1);
+    asm_store_stack(code, frame->uniform_predicates_at, CARRIER_PAIR);
+}
 
-    if (frame->has_uniform_predicates) {
-        uniform_predicates_load(reader, frame->saved.uniform_predicates, CARRIER_PAIR);
-        asm_store_stack(code, frame->uniform_predicates_at, CARRIER_PAIR);
-    }
+static void restore_uniform_predicates(const struct frame *frame, struct assembler *code)
+{
+    asm_load_stack(code, CARRIER_PAIR, frame->uniform_predicates_at);
+    asm_move(code, CARRIER_PAIR + 1, from_uniform(CARRIER_UNIFORM));
+    asm_write_uniform(code, CARRIER_UNIFORM, CARRIER_PAIR);
+    asm_unpack_uniform_predicates(code, CARRIER_UNIFORM, frame->restored.uniform_predicates);
+    asm_write_uniform(code, CARRIER_UNIFORM, CARRIER_PAIR + 1);
+}
+
+static void save_shared(const struct frame *frame, struct assembler *code)
+{
+    if (frame->saved.uniform_predicates)
+        save_uniform_predicates(frame, code);
     for (uint64_t rest = frame->saved.uniform; rest; rest &= rest - 1) {
         unsigned number = (unsigned)__builtin_ctzll(rest);
 
@@ -113,10 +131,8 @@ static void save_shared(const struct frame *frame, const struct value_reader *re
     }
 }
 
-void frame_save(const struct frame *frame, const struct value_reader *reader)
+void frame_save(const struct frame *frame, struct assembler *code)
 {
-    struct assembler *code = reader->code;
-
     for (unsigned i = 0; i < RZ; i++) {
         if (frame->register_at[i] != NOT_SAVED && i != STACK_POINTER)
             asm_store_stack(code, frame->register_at[i], i);
@@ -129,7 +145,7 @@ void frame_save(const struct frame *frame, const struct value_reader *reader)
         asm_read_predicates(code, CARRIER_PAIR, set_of_everything().predicates);
         asm_store_stack(code, frame->predicates_at, CARRIER_PAIR);
     }
-    save_shared(frame, reader);
+    save_shared(frame, code);
     asm_ballot(code, CARRIER_PAIR, PT);
     asm_store_stack(code, frame->mask_at, CARRIER_PAIR);
 }
@@ -149,13 +165,7 @@ static void restore_shared(const struct frame *frame, struct assembler *code)
         asm_write_uniform(code, number, CARRIER_PAIR);
     }
     if (frame->restored.uniform_predicates)
-        asm_load_stack(code, CARRIER_PAIR, frame->uniform_predicates_at);
-    for (unsigned rest = frame->restored.uniform_predicates; rest; rest &= rest - 1) {
-        unsigned number = (unsigned)__builtin_ctz(rest);
-
-        asm_test(code, CARRIER_PREDICATE, RZ, CARRIER_PAIR, from_literal(1U << number));
-        asm_write_uniform_predicate(code, number, CARRIER_PREDICATE);
-    }
+        restore_uniform_predicates(frame, code);
 }
 
 /* The threads may have returned one by one, and the program expects them together. */

@@ -17,7 +17,6 @@ struct frame {
     struct rtfit_sass_registers restored;
     /* The predicates are saved whole, or not at all. */
     bool has_predicates;
-    bool has_uniform_predicates;
     uint32_t predicates_at;
     uint32_t uniform_predicates_at;
     uint32_t register_at[RZ + 1];
@@ -34,7 +33,7 @@ struct frame {
  */
 void frame_plan(struct frame *frame, const struct site *site, const struct request *request,
                 const struct rtfit_sass_registers *clobbered, uint32_t start);
-void frame_save(const struct frame *frame, const struct value_reader *reader);
+void frame_save(const struct frame *frame, struct assembler *code);
 void frame_restore(const struct frame *frame, struct assembler *code);
 
 #endif

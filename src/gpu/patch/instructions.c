@@ -86,6 +86,11 @@ void asm_multiply_wide(struct assembler *code, unsigned pair, unsigned a, uint32
     assembler_emit(code, plain(0x825, pair, a, factor, RZ | NO_CARRIES), LATENCY_REGISTER);
 }
 
+void asm_offset_address(struct assembler *code, unsigned pair, unsigned base, unsigned offset)
+{
+    assembler_emit(code, plain(0x825, pair, offset, 1, base | NO_CARRIES), LATENCY_REGISTER);
+}
+
 void asm_shift_right(struct assembler *code, unsigned to, unsigned a, unsigned bits)
 {
     assembler_emit(code, plain(0x819, to, RZ, bits, a | 0x11600), LATENCY_REGISTER);
@@ -195,10 +200,14 @@ void asm_vote(struct assembler *code, unsigned to, enum vote vote, unsigned pred
     assembler_emit(code, plain(0x806, RZ, 0, 0, vote_fields(to, vote, predicate)), LATENCY_LONG);
 }
 
-void asm_write_uniform_predicate(struct assembler *code, unsigned uniform, unsigned from)
+void asm_pack_uniform_predicates(struct assembler *code, unsigned uniform, unsigned mask)
 {
-    assembler_emit(code, plain(0x886, RTFIT_SASS_URZ, 0, 0, vote_fields(uniform, VOTE_ANY, from)),
-                   LATENCY_LONG);
+    assembler_emit(code, plain(0x883, uniform, RTFIT_SASS_URZ, mask, HAS_UNIFORM), LATENCY_LONG);
+}
+
+void asm_unpack_uniform_predicates(struct assembler *code, unsigned uniform, unsigned mask)
+{
+    assembler_emit(code, plain(0x884, 0, uniform, mask, HAS_UNIFORM), LATENCY_LONG);
 }
 
 void asm_match(struct assembler *code, unsigned to, unsigned pair)

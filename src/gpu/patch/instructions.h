@@ -83,6 +83,8 @@ void asm_add_wide(struct assembler *code, unsigned pair, const unsigned a[2],
                   const struct source b[2], unsigned carry);
 void asm_multiply_add(struct assembler *code, unsigned to, unsigned a, uint32_t factor, unsigned c);
 void asm_multiply_wide(struct assembler *code, unsigned pair, unsigned a, uint32_t factor);
+/* pair = base + offset, of which the first is a pair. */
+void asm_offset_address(struct assembler *code, unsigned pair, unsigned base, unsigned offset);
 void asm_shift_right(struct assembler *code, unsigned to, unsigned a, unsigned bits);
 void asm_logic(struct assembler *code, unsigned to, unsigned a, struct source b, enum logic logic);
 /* to = a & b, and `nonzero` says whether that has any bit. */
@@ -112,7 +114,8 @@ void asm_special(struct assembler *code, unsigned to, enum special_register spec
 void asm_read_uniform_pair(struct assembler *code, unsigned pair, unsigned uniform_pair);
 void asm_write_uniform(struct assembler *code, unsigned uniform, unsigned from);
 void asm_read_uniform_predicate(struct assembler *code, unsigned to, unsigned uniform);
-void asm_write_uniform_predicate(struct assembler *code, unsigned uniform, unsigned from);
+void asm_pack_uniform_predicates(struct assembler *code, unsigned uniform, unsigned mask);
+void asm_unpack_uniform_predicates(struct assembler *code, unsigned uniform, unsigned mask);
 void asm_uniform_move(struct assembler *code, unsigned uniform, uint32_t value);
 /* pair = a * factor + added, all in uniform registers. */
 void asm_uniform_multiply_wide(struct assembler *code, unsigned pair, unsigned a, uint32_t factor,

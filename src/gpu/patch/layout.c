@@ -194,6 +194,8 @@ static void finish_instructions(struct layout *layout)
 
         if ((instruction->properties & RTFIT_SASS_PC_RELATIVE) && !is_pinned(instruction))
             retarget(layout, i);
+        if (patch->forgoes_reuse)
+            word_clear_reuse(&layout->code->words.items[patch->result.moved[i]]);
     }
     for (size_t i = 0; i < patch->removals.count; i++) {
         uint32_t moved = patch->result.moved[patch->removals.items[i]];
@@ -211,6 +213,8 @@ static void emit_all(struct layout *layout)
         asm_trap(code);
     if (patch->tally.used)
         tally_start(patch);
+    if (patch->residents.used)
+        residents_start(patch);
     for (size_t i = 0; i < layout->count && !patch->refused; i++)
         copy_instruction(layout, i);
     code->wait_mask = 0;

@@ -68,7 +68,8 @@ static void add_missing_scoreboard(struct rtfit_patch *patch, size_t index)
 void patch_build(struct rtfit_patch *patch)
 {
     static void (*const steps[])(struct rtfit_patch *) = {
-        find_liveness, patch_survey, patch_anchor_requests, tally_plan, patch_lay_out,
+        find_liveness, patch_survey,   patch_anchor_requests,
+        tally_plan,    residents_plan, patch_lay_out,
     };
 
     if (patch->requests.count == 0 && patch->removals.count == 0)

@@ -63,6 +63,8 @@ struct survey {
     unsigned scoreboard;
     /* Every register that some instruction names. */
     struct rtfit_sass_registers named;
+    /* Those that are written once the warp may have parted. */
+    struct rtfit_sass_registers rewritten;
     /* Those that a warpgroup's product may have in flight, which no scoreboard covers. */
     struct rtfit_sass_registers warpgroup;
     bool has_matrix_products;
@@ -87,6 +89,17 @@ struct tally {
     unsigned one;
 };
 
+/* Fresh registers in which a kernel keeps what all its trace probes need. */
+struct residents {
+    bool used;
+    /* Two pairs with the record's block and thread, and two with addresses. */
+    unsigned identity;
+    unsigned control;
+    unsigned ring;
+    unsigned lower_lanes;
+    struct rtfit_sass_registers all;
+};
+
 /* A call to a device function, which is linked once that has been placed. */
 struct pending_call {
     size_t word;
@@ -109,9 +122,12 @@ struct rtfit_patch {
     struct rtfit_liveness *liveness;
     struct survey survey;
     struct tally tally;
+    struct residents residents;
     ARRAY_OF(struct pending_call) calls;
     /* Some probe waits for all that is under way, so all of that must have a scoreboard. */
     bool drains;
+    /* An operand may stay cached across branches, so any probe but a tally ends all caching. */
+    bool forgoes_reuse;
     struct patched_code result;
 };
 

@@ -39,4 +39,10 @@ void tally_start(struct rtfit_patch *patch);
 /* The site is right before an EXIT. */
 void tally_flush(struct site *site);
 
+/* Decides whether the function has resident registers, which are then filled at entry. */
+void residents_plan(struct rtfit_patch *patch);
+void residents_start(struct rtfit_patch *patch);
+/* Loads two of the four words that say whose a record is: those of `half`, which is 0 or 1. */
+void identity_load(struct assembler *code, unsigned pair, unsigned half);
+
 #endif

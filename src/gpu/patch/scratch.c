@@ -12,18 +12,6 @@ struct picker {
     struct rtfit_sass_registers victims;
 };
 
-/* All that a function with this count may use, but for the stack pointer. */
-static struct rtfit_sass_registers usable_registers(uint32_t count)
-{
-    struct rtfit_sass_registers set = {0};
-    uint32_t usable = at_least(count, RESERVED_REGISTERS) - RESERVED_REGISTERS;
-
-    for (uint32_t i = 0; i < GENERAL_WORDS && i * 64 < usable; i++)
-        set.general[i] = usable - i * 64 >= 64 ? UINT64_MAX : (UINT64_C(1) << usable % 64) - 1;
-    set.general[0] &= ~(UINT64_C(1) << STACK_POINTER);
-    return set;
-}
-
 /* A device function has no fresh ones: any register may be its caller's. */
 static uint32_t register_limit(const struct rtfit_patch *patch)
 {
@@ -95,6 +83,7 @@ static bool pick_registers(struct scratch *scratch, struct site *site, struct sc
     picker.victims = usable_registers(register_limit(site->patch));
     set_remove(&picker.victims, keep);
     set_remove(&picker.victims, &site->patch->survey.warpgroup);
+    set_remove(&picker.victims, &site->patch->residents.all);
     picker.unused = picker.victims;
     set_remove(&picker.unused, &site->live);
     set_remove(&picker.unused, &site->pending);

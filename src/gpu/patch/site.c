@@ -4,6 +4,17 @@
 
 #include "gpu/patch/values.h"
 
+struct rtfit_sass_registers usable_registers(uint32_t count)
+{
+    struct rtfit_sass_registers set = {0};
+    uint32_t usable = at_least(count, RESERVED_REGISTERS) - RESERVED_REGISTERS;
+
+    for (uint32_t i = 0; i < GENERAL_WORDS && i * 64 < usable; i++)
+        set.general[i] = usable - i * 64 >= 64 ? UINT64_MAX : (UINT64_C(1) << usable % 64) - 1;
+    set.general[0] &= ~(UINT64_C(1) << STACK_POINTER);
+    return set;
+}
+
 void site_open(struct site *site, struct rtfit_patch *patch, size_t index, enum rtfit_side side,
                const struct request *requests, size_t count)
 {
@@ -106,6 +117,7 @@ void site_prepare(struct site *site, const struct request *request)
     struct request_reads reads = request_reads(site->patch, request);
 
     check_readable(site, &reads.named);
+    site->patch->forgoes_reuse = true;
     site_settle(site);
     if (site->side == RTFIT_AFTER || site->index != request_index(request))
         set_add(&reads.named, &reads.operands);

@@ -46,6 +46,9 @@ struct scratch {
     uint32_t frame_bytes;
 };
 
+/* All that a function with this count may use, but for the stack pointer. */
+struct rtfit_sass_registers usable_registers(uint32_t count);
+
 /* `requests` are all those of the site. */
 void site_open(struct site *site, struct rtfit_patch *patch, size_t index, enum rtfit_side side,
                const struct request *requests, size_t count);

@@ -121,10 +121,21 @@ static bool computes_entry(const struct rtfit_sass_instruction *instruction)
     }
 }
 
+/* Whether only the instruction before leads to it, and sends no thread elsewhere but out. */
+static bool is_reached_in_line(const struct rtfit_flow *flow, size_t index)
+{
+    const struct rtfit_flow_block *block = &flow->blocks.items[flow->block_of[index]];
+    unsigned previous = flow->instructions[index - 1].flow;
+
+    return (previous == RTFIT_SASS_FLOW_NEXT || previous == RTFIT_SASS_FLOW_EXIT) &&
+           (block_begin(block) != index || block->predecessor_count == 1);
+}
+
 static void survey_instructions(struct rtfit_patch *patch)
 {
     struct survey *survey = &patch->survey;
     struct scoreboard_use use = {0};
+    bool whole_warp = patch->function->is_kernel;
 
     for (size_t i = 0; i < patch->flow->info.instruction_count; i++) {
         const struct rtfit_sass_instruction *instruction = &patch->flow->instructions[i];
@@ -133,6 +144,9 @@ static void survey_instructions(struct rtfit_patch *patch)
         note_scoreboards(&use, instruction);
         set_add(&survey->named, &effects->reads);
         set_add(&survey->named, &effects->writes);
+        whole_warp &= i <= survey->prologue_length || is_reached_in_line(patch->flow, i);
+        if (!whole_warp)
+            set_add(&survey->rewritten, &effects->writes);
         if (instruction->properties & RTFIT_SASS_ASYNCHRONOUS)
             note_asynchronous(survey, instruction, effects);
         survey->has_computed_entries |= computes_entry(instruction);

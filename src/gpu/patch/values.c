@@ -44,12 +44,10 @@ static void load_uniform_predicate(const struct value_reader *reader, unsigned o
     asm_select(reader->code, to, reader->spare, 1);
 }
 
-void uniform_predicates_load(const struct value_reader *reader, unsigned mask, unsigned to)
+static void load_uniform_predicates(const struct value_reader *reader, unsigned to)
 {
     asm_move(reader->code, to, from_register(RZ));
-    for (unsigned rest = mask; rest; rest &= rest - 1) {
-        unsigned number = (unsigned)__builtin_ctz(rest);
-
+    for (unsigned number = 0; number < PT; number++) {
         asm_read_uniform_predicate(reader->code, reader->spare, number);
         asm_add(when(reader->code, reader->spare), to, to, from_literal(1U << number));
     }
@@ -173,7 +171,7 @@ static void compute(const struct value_reader *reader, const struct rtfit_value 
         load_uniform_predicate(reader, number, to);
         break;
     case RTFIT_VALUE_UNIFORM_PREDICATES:
-        uniform_predicates_load(reader, set_of_everything().uniform_predicates, to);
+        load_uniform_predicates(reader, to);
         break;
     case RTFIT_VALUE_UNIFORM_REGISTER:
         asm_move(code, to, from_uniform(number));

@@ -40,8 +40,6 @@ struct request_reads request_reads(const struct rtfit_patch *patch, const struct
 unsigned value_locate(const struct value_reader *reader, const struct rtfit_value *value,
                       unsigned spare);
 void value_load(const struct value_reader *reader, const struct rtfit_value *value, unsigned to);
-/* Bit n of `to` is UPn where `mask` has it, else 0. */
-void uniform_predicates_load(const struct value_reader *reader, unsigned mask, unsigned to);
 
 /*
  * Gives the predicate operand that holds for the selected threads. Where there is none, it makes
