@@ -16,6 +16,8 @@ struct context {
     /* What code outside the function may read, and what other threads of the warp may. */
     struct places outside;
     struct places warp;
+    /* The original's steps before this run before the warp can diverge. */
+    uint32_t setup_end;
     /* For each routine: a call in this code leads to it. */
     bool *called;
 };
@@ -67,7 +69,7 @@ static void check_original(const struct context *context, const struct values *v
     if (places_meet(lost, &step->shape->reads))
         report_clobber(context, block, position, places_next_common(lost, &step->shape->reads, 0),
                        "reads");
-    if (places_meet(lost, &context->warp))
+    if (step->origin >= context->setup_end && places_meet(lost, &context->warp))
         report_clobber(context, block, position, places_next_common(lost, &context->warp, 0),
                        "from here on any thread of the warp may read");
     if (leaves_function(context, block, step) && places_meet(lost, &context->outside))
@@ -94,6 +96,9 @@ static void check_inserted(const struct context *context, const struct values *v
     const struct shape *shape = step->shape;
     const char *fault = NULL;
 
+    /* A tool's function may align its stack, and then has to put the pointer back itself. */
+    if (step->origin == TOOL_STEP && places_has(&values->lost, PLACE_STACK_POINTER))
+        return;
     if (shape->transfer.kind == TRANSFER_PUSH)
         fault = stack_fault(values, shape);
     else if (shape->store_base < RTFIT_SASS_RZ && step->origin != TOOL_STEP &&
@@ -203,6 +208,20 @@ static struct places find_outside(const struct code *original)
     return outside;
 }
 
+/* The setup reads every barrier, only to reset it. */
+static struct places find_warp(const struct code *original, uint32_t setup_end)
+{
+    struct places reads = original->reads;
+    struct places warp = places_of_warp();
+
+    if (setup_end > 0) {
+        reads = original->steps[0].shape->reads;
+        for (uint32_t i = setup_end; i < original->count; i++)
+            places_add(&reads, &original->steps[i].shape->reads);
+    }
+    return places_common(&warp, &reads);
+}
+
 void check_clobbers(struct checker *checker, const struct code *code, const struct code *original)
 {
     static const struct analysis analysis = {
@@ -210,13 +229,15 @@ void check_clobbers(struct checker *checker, const struct code *code, const stru
     };
     static const struct values at_launch = {.stack = STACK_UNSET};
     static const struct values at_call = {.stack = STACK_MOVED};
-    struct places warp = places_of_warp();
+    uint32_t setup_end =
+        original->count > 1 && code_skips_setup(original, 1) ? original->steps[1].target : 0;
     struct context context = {
         .checker = checker,
         .code = code,
         .original = original,
         .outside = find_outside(original),
-        .warp = places_common(&warp, &original->reads),
+        .warp = find_warp(original, setup_end),
+        .setup_end = setup_end,
         .called = checker_take(checker, code->block_count, sizeof(bool)),
     };
 

@@ -32,6 +32,19 @@ const struct rtfit_cubin_jump_table *code_jump_table(const struct code *code, ui
     return NULL;
 }
 
+bool code_skips_setup(const struct code *code, uint32_t index)
+{
+    const unsigned flag = PLACE_UNIFORM + 2;
+    const struct step *step = &code->steps[index];
+
+    if (index == 0 || step->target == NO_STEP || step->target <= index)
+        return false;
+    const struct shape *last = code->steps[step->target - 1].shape;
+
+    return places_has(&step[-1].shape->reads, flag) && last->transfer.kind == TRANSFER_LITERAL &&
+           last->transfer.to == flag && last->value == 1;
+}
+
 static struct rtfit_sass_control control_of(uint64_t high_bits)
 {
     return (struct rtfit_sass_control){

@@ -79,6 +79,12 @@ bool code_find_blocks(struct code *code, struct arena *arena);
 const struct rtfit_cubin_jump_table *code_jump_table(const struct code *code, uint32_t index);
 const struct rtfit_cubin_relocation *code_relocation(const struct code *code, uint32_t index);
 
+/*
+ * On sm_87 every function starts by resetting the warp's barriers, unless UR2 says that this has
+ * been done. This is true of the branch that skips it.
+ */
+bool code_skips_setup(const struct code *code, uint32_t index);
+
 /* For a step that ends a block. */
 uint32_t code_routine_of(const struct code *code, uint32_t last);
 

@@ -20,6 +20,9 @@ struct cursor {
     uint8_t owed_waits;
     /* How far inserted code has moved the stack pointer. Until it is back, all is inserted. */
     int64_t stack_offset;
+    /* Where the two ways of an inserted branch meet. Between the two, all is inserted. */
+    uint32_t fork;
+    uint32_t join;
 };
 
 struct pairing {
@@ -136,21 +139,18 @@ static struct cursor pass_original(struct pairing *pairing, const struct cursor 
     return (struct cursor){step->next, was->next, cursor->index};
 }
 
-/*
- * On sm_87 every function starts by resetting the warp's barriers, unless UR2 says that this has
- * been done. The kernel has, so a tool's function is taken to skip it.
- */
-static bool skips_setup(const struct code *code, uint32_t index)
+/* The end of an `if`, or of its `else`. 0 for a step that is no conditional branch forwards. */
+static uint32_t join_of(const struct code *code, uint32_t index)
 {
-    const unsigned flag = PLACE_UNIFORM + 2;
     const struct step *step = &code->steps[index];
 
-    if (index == 0 || step->target == NO_STEP || step->target <= index)
-        return false;
-    const struct shape *last = code->steps[step->target - 1].shape;
+    if (step->next == NO_STEP || step->target == NO_STEP || step->target <= index)
+        return 0;
+    const struct step *last = &code->steps[step->target - 1];
+    bool has_else =
+        shape_is_jump(last->shape) && last->target != NO_STEP && last->target > step->target;
 
-    return places_has(&step[-1].shape->reads, flag) && last->transfer.kind == TRANSFER_LITERAL &&
-           last->transfer.to == flag && last->value == 1;
+    return has_else ? last->target : step->target;
 }
 
 static struct cursor pass_inserted(struct pairing *pairing, struct cursor cursor)
@@ -163,8 +163,13 @@ static struct cursor pass_inserted(struct pairing *pairing, struct cursor cursor
     cursor.owed_waits &= (uint8_t)~step->control.wait_mask;
     if (step->shape->transfer.kind == TRANSFER_MOVE_STACK)
         cursor.stack_offset += step->shape->value;
-    if (cursor.origin == TOOL_STEP && skips_setup(pairing->code, cursor.index))
+    /* The kernel has done it by the time that it calls a tool's function. */
+    if (cursor.origin == TOOL_STEP && code_skips_setup(pairing->code, cursor.index))
         step->next = NO_STEP;
+    if (step->call == CALL_NONE && join_of(pairing->code, cursor.index) > cursor.join) {
+        cursor.fork = cursor.index;
+        cursor.join = join_of(pairing->code, cursor.index);
+    }
     cursor.from = cursor.index;
     cursor.index = step->target;
     if (step->target != NO_STEP && sets_return_address(pairing->code, cursor.from))
@@ -209,6 +214,12 @@ static void report_lost(struct pairing *pairing, uint32_t index, uint32_t origin
                     origin * STEP_BYTES);
 }
 
+static bool is_inside_probe(const struct cursor *cursor)
+{
+    return cursor->stack_offset != 0 ||
+           (cursor->index > cursor->fork && cursor->index < cursor->join);
+}
+
 static void walk(struct pairing *pairing, struct cursor cursor)
 {
     /* Where the walk last was right. */
@@ -224,7 +235,8 @@ static void walk(struct pairing *pairing, struct cursor cursor)
             return;
         }
         steps[cursor.index].origin = cursor.origin;
-        if (cursor.stack_offset == 0 && is_original(pairing->code, cursor.index, pairing->original, cursor.origin)) {
+        if (!is_inside_probe(&cursor) &&
+            is_original(pairing->code, cursor.index, pairing->original, cursor.origin)) {
             cursor = pass_original(pairing, &cursor);
             suspect = NO_STEP;
             continue;

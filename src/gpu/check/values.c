@@ -17,6 +17,13 @@ static bool is_copy(struct copy copy)
 /* What a register or a slot holds of the program's. The latest copies are the likeliest. */
 static struct copy content_of(const struct values *values, int32_t where)
 {
+    if (where == PLACE_STACK_POINTER && values->stack_offset != 0) {
+        bool fits = values->stack_offset < 0 && values->stack_offset >= -UINT16_MAX &&
+                    !places_has(&values->lost, PLACE_STACK_POINTER);
+
+        return fits ? (struct copy){where, (uint16_t)-values->stack_offset, COPY_STACK_POINTER}
+                    : no_copy;
+    }
     if (where >= 0 && where != RTFIT_SASS_RZ && !places_has(&values->lost, (unsigned)where))
         return (struct copy){where, (uint16_t)where, COPY_WHOLE};
     for (uint32_t i = values->count; i-- > 0;) {
@@ -37,10 +44,16 @@ static void put(struct values *values, int32_t where, struct copy copy)
     if (where == RTFIT_SASS_RZ || !is_copy(copy))
         return;
     copy.where = where;
-    if (copy.kind == COPY_WHOLE && copy.what == where)
+    bool is_own = copy.kind == COPY_WHOLE && copy.what == where;
+
+    if (where == PLACE_STACK_POINTER && (is_own || copy.kind == COPY_STACK_POINTER)) {
+        values->stack_offset = is_own ? 0 : -copy.what;
+        keep(values, PLACE_STACK_POINTER);
+    } else if (is_own) {
         keep(values, copy.what);
-    else if (values->count < MOST_COPIES)
+    } else if (values->count < MOST_COPIES) {
         values->copies[values->count++] = copy;
+    }
 }
 
 static void drop_copies(struct values *values, const struct places *places, int32_t from,
@@ -168,13 +181,14 @@ void values_disturb(struct values *values, const struct shape *shape)
 {
     const struct transfer *transfer = &shape->transfer;
     int32_t slot = values->stack_offset + (int32_t)shape->value;
+    bool has_stack = !places_has(&values->lost, PLACE_STACK_POINTER);
     bool sure = !shape->conditional;
 
     if (transfer->kind == TRANSFER_MOVE) {
         move(values, shape, transfer->to, 1, transfer->from, 1);
-    } else if (transfer->kind == TRANSFER_PUSH) {
+    } else if (transfer->kind == TRANSFER_PUSH && has_stack) {
         move(values, shape, slot, SLOT_BYTES, transfer->from, 1);
-    } else if (transfer->kind == TRANSFER_POP && transfer->from != RTFIT_SASS_RZ) {
+    } else if (transfer->kind == TRANSFER_POP && transfer->from != RTFIT_SASS_RZ && has_stack) {
         move(values, shape, transfer->to, 1, slot, SLOT_BYTES);
     } else if (transfer->kind == TRANSFER_PACK && sure) {
         pack(values, shape);
@@ -197,6 +211,8 @@ static bool outlives(struct copy *copy, const struct values *values, const struc
                          : places_has(&shape->writes, PLACE_STACK_POINTER))
         return false;
     if (shape->flow == RTFIT_SASS_FLOW_CALL || shape->flow == RTFIT_SASS_FLOW_INDIRECT_CALL)
+        return false;
+    if (copy->kind == COPY_STACK_POINTER)
         return false;
     if (copy->kind == COPY_WHOLE)
         return places_has(&values->lost, copy->what) && !places_has(&shape->writes, copy->what);

@@ -22,6 +22,8 @@ enum copy_kind {
     COPY_PACKED,
     /* Computed from uniform predicates, which have no instruction that copies them. */
     COPY_DERIVED,
+    /* The stack pointer while it was `what` bytes below the program's. */
+    COPY_STACK_POINTER,
 };
 
 struct copy {
