@@ -7,6 +7,10 @@
 
 #include "common.h"
 
+/* What the simulator has room for. */
+#define MOST_DESTINATIONS 1
+#define MOST_SOURCES 4
+
 enum address_form {
     FORM_STRIDE = 1,
     FORM_DELTAS = 2,
@@ -127,42 +131,56 @@ static int in_file_order(const void *left, const void *right)
     return a->warp != b->warp ? compare(a->warp, b->warp) : compare(a->order, b->order);
 }
 
-static bool is_source(const struct rtfit_sass_instruction *instruction, size_t index)
+static bool is_destination(const struct rtfit_sass_operand *operand)
 {
-    const struct rtfit_sass_operand *operand = &instruction->operands[index];
-
-    return operand->kind == RTFIT_SASS_ADDRESS ||
-           (operand->kind == RTFIT_SASS_REGISTER && index > 0);
+    return operand->kind == RTFIT_SASS_REGISTER && (operand->flags & RTFIT_SASS_WRITTEN);
 }
 
-/* The format's destination is the first operand, whatever that is used for. */
+static bool is_source(const struct rtfit_sass_operand *operand)
+{
+    return operand->kind == RTFIT_SASS_ADDRESS ||
+           (operand->kind == RTFIT_SASS_REGISTER && !is_destination(operand));
+}
+
+/* Their count, then each by its first register. */
+static void write_registers(const struct rtfit_sass_instruction *instruction,
+                            bool (*is_listed)(const struct rtfit_sass_operand *), unsigned most,
+                            FILE *out)
+{
+    unsigned numbers[RTFIT_SASS_MAX_OPERANDS];
+    unsigned count = 0;
+
+    for (size_t i = 0; i < instruction->operand_count && count < most; i++) {
+        const struct rtfit_sass_operand *operand = &instruction->operands[i];
+
+        if (is_listed(operand))
+            numbers[count++] = operand->count > 0 ? operand->number : RTFIT_SASS_RZ;
+    }
+    fprintf(out, "%u ", count);
+    for (unsigned i = 0; i < count; i++)
+        fprintf(out, "R%u ", numbers[i]);
+}
+
 static void write_operands(const struct rtfit_sass_instruction *instruction, FILE *out)
 {
-    const struct rtfit_sass_operand *operands = instruction->operands;
     char mnemonic[RTFIT_SASS_TEXT_BYTES];
-    unsigned sources = 0;
 
-    if (instruction->operand_count > 0 && operands[0].kind == RTFIT_SASS_REGISTER)
-        fprintf(out, "1 R%u ", operands[0].number);
-    else
-        fputs("0 ", out);
-    for (size_t i = 0; i < instruction->operand_count; i++)
-        sources += is_source(instruction, i);
     rtfit_sass_mnemonic(instruction, mnemonic);
-    fprintf(out, "%s %u ", mnemonic, sources);
-    for (size_t i = 0; i < instruction->operand_count; i++) {
-        if (is_source(instruction, i))
-            fprintf(out, "R%u ", operands[i].count > 0 ? operands[i].number : RTFIT_SASS_RZ);
-    }
+    write_registers(instruction, is_destination, MOST_DESTINATIONS, out);
+    fprintf(out, "%s ", mnemonic);
+    write_registers(instruction, is_source, MOST_SOURCES, out);
 }
 
+/* The last integer of the text, which leaves out those that have their usual value. */
 static int64_t immediate_of(const struct rtfit_sass_instruction *instruction)
 {
+    char text[RTFIT_SASS_TEXT_BYTES];
     int64_t immediate = 0;
 
-    for (size_t i = 0; i < instruction->operand_count; i++) {
-        if (instruction->operands[i].kind == RTFIT_SASS_INTEGER)
-            immediate = instruction->operands[i].value;
+    rtfit_sass_print(instruction, text);
+    for (const char *word = text; (word = strchr(word, ' ')); word++) {
+        if (strncmp(word, " 0x", 3) == 0 || strncmp(word, " -0x", 4) == 0)
+            immediate = strtoll(word, NULL, 16);
     }
     return immediate;
 }

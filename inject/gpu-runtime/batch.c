@@ -4,6 +4,7 @@
 
 #include <rtfit/gpu_sender.h>
 
+#include "base/number.h"
 #include "inject/gpu-runtime/runtime.h"
 #include "inject/gpu-runtime/senders.h"
 
@@ -33,8 +34,9 @@ static void fill_senders(const struct instance *instance, const struct rtfit_lau
 /* The driver has taken what it copies from memory like this by the time that it returns. */
 static bool arm(const struct launch *launch, CUstream stream, struct rtfit_error *error)
 {
-    struct rtfit_device_control control = {.launch_value = launch->seen.value,
-                                           .patience = CHANNEL_PATIENCE};
+    struct rtfit_device_control control = {
+        .launch_value = launch->seen.value,
+        .patience = (uint32_t)min_u64(runtime.settings.choices.patience, INT32_MAX)};
 
     for (size_t i = 0; i < launch->seen.code_count; i++) {
         const struct rtfit_launch_code *part = &launch->parts[i];

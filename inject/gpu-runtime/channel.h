@@ -11,9 +11,6 @@
 
 #include "inject/gpu-runtime/driver.h"
 
-/* A few seconds of a writer's reads across the bus, after which its record is counted as lost. */
-#define CHANNEL_PATIENCE (UINT32_C(1) << 22)
-
 typedef void record_reader(const struct rtfit_record *record, void *user);
 
 /* Zero is one that nothing has joined. */

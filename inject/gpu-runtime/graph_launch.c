@@ -99,10 +99,12 @@ static CUresult run_nodes(struct batch *batch, CUgraph copy, const struct graph_
     return result;
 }
 
-static CUresult run_unknown(const struct call *call, const char *reason)
+/* With no reason, it is known to have no kernel. */
+static CUresult run_whole(const struct call *call, const char *reason)
 {
-    journal_add(&(struct journal_entry){GPU_ENTRY_UNPATCHED, launch_number_call(),
-                                        .kernel = GPU_GRAPH_NAME, .text = reason});
+    journal_add(&(struct journal_entry){reason ? GPU_ENTRY_UNPATCHED : GPU_ENTRY_NO_KERNEL,
+                                        launch_number_call(), .kernel = GPU_GRAPH_NAME,
+                                        .text = reason});
     return call_pass_on(call);
 }
 
@@ -112,11 +114,10 @@ static CUresult run(const struct call *call, CUstream stream, CUgraph copy,
     struct batch batch = {.count = contents->kernels.count, .stream = stream, .call = call};
 
     if (batch.count == 0)
-        return run_unknown(call,
-                           copy ? "it has no kernel, and copies are not instrumented" : reason);
+        return run_whole(call, copy ? NULL : reason);
     batch.launches = calloc(batch.count, sizeof(*batch.launches));
     if (!batch.launches)
-        return run_unknown(call, "out of memory");
+        return run_whole(call, "out of memory");
     CUresult result = run_nodes(&batch, copy, contents, reason);
 
     free(batch.launches);
@@ -136,7 +137,7 @@ CUresult on_graph_launch(struct call *call)
     if (runtime_is_timing())
         return timing_launch(call, GPU_GRAPH_NAME, stream);
     if (!graph)
-        return run_unknown(call, "it was not instantiated through a call that rtfit sees");
+        return run_whole(call, "it was not instantiated through a call that rtfit sees");
     if (!graph->clone)
         return run(call, stream, NULL, &graph->contents, graph->reason.message);
     bool copied =

@@ -53,6 +53,21 @@ void handles_forget(const struct source *source, CUcontext context)
     }
 }
 
+/* A graph gives back a CUfunction for the CUkernel that it was given. */
+static struct source *library_of(const struct handle *function)
+{
+    for (size_t i = 0; i < handles.count; i++) {
+        const struct handle *kernel = &handles.items[i];
+        CUfunction found = NULL;
+
+        if (kernel->name == function->name && !kernel->context &&
+            DRIVER(cuKernelGetFunction, &found, kernel->value) == CUDA_SUCCESS &&
+            found == function->value)
+            return kernel->source;
+    }
+    return NULL;
+}
+
 /* For one that came from an enumeration, or from where no hook sees. */
 static struct handle ask_driver(void *function)
 {
@@ -70,6 +85,8 @@ static struct handle ask_driver(void *function)
         handle.source = find(library, ROLE_CONTAINER).source;
     }
     handle.name = kernel_name_get(name);
+    if (!handle.source && handle.context)
+        handle.source = library_of(&handle);
     if (handle.source)
         handles_add(&handle);
     return handle;

@@ -14,7 +14,7 @@ struct layer_host {
 };
 
 /* The runtime exports this for the hooks alone. It gives `real`, or what to call in its place. */
-void *rtfit_internal_wrap(const struct layer_host *host, const char *symbol, void *real);
+void *rtfit_internal_wrap(const struct layer_host *lent, const char *symbol, void *real);
 
 /* Whether there is a runtime, and `symbol` is named like a function of the driver's. */
 bool layer_wants(const char *symbol);

@@ -54,6 +54,8 @@ static const struct command_option options[] = {
     {"output", 'o', "FILE", option_text, AT(output), "the tool's results (default: stderr)"},
     {"channel", 0, "SIZE", option_channel, AT(gpu.choices.channel_bytes),
      "the buffer for records (default 8MiB)"},
+    {"patience", 0, "COUNT", option_positive_count, AT(gpu.choices.patience),
+     "a warp's tries at a full channel (default 4194304)"},
     {"cache", 0, "FOLDER", option_text, AT(cache),
      "for rewrites (default ~/.cache/rtfit/rewrites)"},
     {"no-cache", 0, NULL, option_flag, AT(no_cache), "neither read nor store rewrites"},

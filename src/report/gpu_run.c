@@ -32,7 +32,7 @@ void report_gpu_run_text(const struct gpu_summary *summary, FILE *out)
     if (summary->lost_records > 0)
         fprintf(out,
                 "rtfit: warning: the results are too low: %s record%s found the channel full; "
-                "raise --channel\n",
+                "raise --channel or --patience\n",
                 format_count(summary->lost_records).text, plural(summary->lost_records));
     if (why_nothing) {
         fprintf(out, "rtfit: warning: nothing was instrumented: %s\n", why_nothing);
@@ -68,24 +68,23 @@ bool report_gpu_run_json(const struct gpu_summary *summary, const struct gpu_ses
     for (size_t i = 0; i < summary->unpatched.count; i++) {
         const struct unpatched_kernel *kernel = &summary->unpatched.items[i];
 
-        unpatched = json_with(unpatched, json_pack("{s:o s:o s:o}", "kernel",
-                                                   json_text(kernel->kernel), "reason",
-                                                   json_text(kernel->reason), "launches",
-                                                   json_quantity(kernel->launches)));
+        unpatched =
+            json_with(unpatched, json_pack("{s:o s:o s:o}", "kernel", json_text(kernel->kernel),
+                                           "reason", json_text(kernel->reason), "launches",
+                                           json_quantity(kernel->launches)));
     }
     for (size_t i = 0; i < summary->warnings.count; i++)
         warnings = json_with(warnings, json_text(summary->warnings.items[i]));
-    return json_print(
-        json_pack("{s:i s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o}", "status", status, "launches",
-                  json_quantity(summary->launches), "instrumented_launches",
-                  json_quantity(summary->instrumented), "filtered_launches",
-                  json_quantity(summary->filtered), "unsampled_launches",
-                  json_quantity(summary->sampled_out), "declined_launches",
-                  json_quantity(summary->declined), "lost_records",
-                  json_quantity(summary->lost_records), "why_nothing",
-                  json_text(gpu_summary_why_nothing(summary)), "unpatched", unpatched, "warnings",
-                  warnings, "results", results),
-        out, error);
+    return json_print(json_pack("{s:i s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o}", "status", status,
+                                "launches", json_quantity(summary->launches),
+                                "instrumented_launches", json_quantity(summary->instrumented),
+                                "filtered_launches", json_quantity(summary->filtered),
+                                "unsampled_launches", json_quantity(summary->sampled_out),
+                                "declined_launches", json_quantity(summary->declined),
+                                "lost_records", json_quantity(summary->lost_records), "why_nothing",
+                                json_text(gpu_summary_why_nothing(summary)), "unpatched", unpatched,
+                                "warnings", warnings, "results", results),
+                      out, error);
 }
 
 void report_gpu_tool(const char *name, const struct rtfit_tool *tool, FILE *out)

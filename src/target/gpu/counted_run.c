@@ -12,7 +12,8 @@
 #include "target/interrupt.h"
 #include "target/program.h"
 
-static const struct gpu_traffic not_counted = {NOT_RECORDED, NOT_RECORDED, NOT_RECORDED, NOT_RECORDED};
+static const struct gpu_traffic not_counted = {NOT_RECORDED, NOT_RECORDED, NOT_RECORDED,
+                                               NOT_RECORDED};
 
 static bool run_program(const struct invocation *invocation, bool any_status,
                         const struct gpu_session *session, struct rtfit_error *error)
@@ -40,7 +41,8 @@ struct counted_kernel *counted_run_find(const struct counted_run *run, const cha
     return NULL;
 }
 
-static bool add_launch(struct counted_run *run, const struct gpu_entry *entry, struct rtfit_error *error)
+static bool add_launch(struct counted_run *run, const struct gpu_entry *entry,
+                       struct rtfit_error *error)
 {
     const char *name = entry->in_graph ? GPU_GRAPH_NAME : entry->kernel;
     struct counted_kernel *kernel = counted_run_find(run, name);
@@ -62,7 +64,8 @@ static bool add_launch(struct counted_run *run, const struct gpu_entry *entry, s
     return FAIL_NO_MEMORY(error);
 }
 
-static bool note_uncounted(struct counted_launch *launch, const char *text, struct rtfit_error *error)
+static bool note_uncounted(struct counted_launch *launch, const char *text,
+                           struct rtfit_error *error)
 {
     char *before = launch->uncounted;
     char *joined;
@@ -83,14 +86,14 @@ static bool read_entry(const struct gpu_entry *entry, void *context, struct rtfi
         log_warning("%s", entry->text);
     if (entry->kind == GPU_ENTRY_STARTED || entry->kind == GPU_ENTRY_WARNING)
         return true;
-    if ((!entry->in_graph || map_get(&run->calls, call) == MAP_ABSENT) && !add_launch(run, entry, error))
+    if ((!entry->in_graph || map_get(&run->calls, call) == MAP_ABSENT) &&
+        !add_launch(run, entry, error))
         return false;
     struct counted_launch *launch = &run->launches.items[map_get(&run->calls, call)];
 
-    if (entry->kind == GPU_ENTRY_INSTRUMENTED) {
-        launch->awaited_results++;
+    launch->awaited_results += entry->kind == GPU_ENTRY_INSTRUMENTED;
+    if (entry->kind == GPU_ENTRY_INSTRUMENTED || entry->kind == GPU_ENTRY_NO_KERNEL)
         return true;
-    }
     launch->traffic = not_counted;
     return note_uncounted(launch, entry->text[0] ? entry->text : "out of memory", error);
 }
@@ -178,7 +181,8 @@ struct buffer_walk {
     struct recording *recording;
 };
 
-static bool store_buffers(uint64_t process, json_t *result, void *context, struct rtfit_error *error)
+static bool store_buffers(uint64_t process, json_t *result, void *context,
+                          struct rtfit_error *error)
 {
     const struct buffer_walk *walk = context;
     const json_t *buffers = json_object_get(result, "buffers");
@@ -203,7 +207,8 @@ static bool store_buffers(uint64_t process, json_t *result, void *context, struc
 bool counted_run_store_buffers(const struct counted_run *run, struct recording *recording,
                                struct rtfit_error *error)
 {
-    return gpu_session_each_result(&run->session, store_buffers, &(struct buffer_walk){run, recording}, error);
+    return gpu_session_each_result(&run->session, store_buffers,
+                                   &(struct buffer_walk){run, recording}, error);
 }
 
 void counted_run_release(struct counted_run *run)

@@ -26,6 +26,8 @@ enum gpu_entry_kind {
     /* A process has reached the driver. */
     GPU_ENTRY_STARTED = 'p',
     GPU_ENTRY_WARNING = 'w',
+    /* A graph with no kernel was launched. */
+    GPU_ENTRY_NO_KERNEL = 'n',
     /* Each of these is a launch. */
     GPU_ENTRY_INSTRUMENTED = 'i',
     GPU_ENTRY_FILTERED = 'f',

@@ -8,6 +8,8 @@
 #include "base/word_list.h"
 
 #define DEFAULT_CHANNEL_BYTES (UINT64_C(8) << 20)
+/* Some seconds of a warp's reads across the bus, after which its record is counted as lost. */
+#define DEFAULT_PATIENCE (UINT64_C(1) << 22)
 
 struct gpu_choices {
     /* Absolute paths, or empty. With no tool, launches are timed. */
@@ -20,6 +22,7 @@ struct gpu_choices {
     uint64_t every;
     uint64_t limit;
     uint64_t channel_bytes;
+    uint64_t patience;
 };
 
 struct gpu_settings {

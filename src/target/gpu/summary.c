@@ -46,10 +46,9 @@ static bool add_entry(const struct gpu_entry *entry, void *context, struct rtfit
 
     if (entry->kind == GPU_ENTRY_WARNING)
         return add_warning(&summary->warnings, entry->text, error);
-    if (entry->kind == GPU_ENTRY_STARTED) {
-        summary->processes++;
+    summary->processes += entry->kind == GPU_ENTRY_STARTED;
+    if (entry->kind == GPU_ENTRY_STARTED || entry->kind == GPU_ENTRY_NO_KERNEL)
         return true;
-    }
     summary->launches++;
     summary->instrumented += entry->kind == GPU_ENTRY_INSTRUMENTED;
     summary->filtered += entry->kind == GPU_ENTRY_FILTERED;

@@ -7,13 +7,13 @@
 
 #include "base/log.h"
 
-#define CAVEAT \
+#define CAVEAT                                                                                \
     "these are the kernels' requests to the GPU's cache, not DRAM transactions, and neither " \
     "copies nor the CPU's traffic are counted"
 
-const struct traffic_source gpu_traffic_source = {
-    EVIDENCE_PROXY, .read_event = GPU_READ_EVENT, .write_event = GPU_WRITE_EVENT,
-    .event_bytes = RTFIT_SECTOR_BYTES};
+const struct traffic_source gpu_traffic_source = {EVIDENCE_PROXY, .read_event = GPU_READ_EVENT,
+                                                  .write_event = GPU_WRITE_EVENT,
+                                                  .event_bytes = RTFIT_SECTOR_BYTES};
 
 struct stretch {
     uint64_t start_ns;
@@ -53,7 +53,8 @@ static bool note_missing(struct recording *recording, const char *kernel, const 
 }
 
 /* Keeps the caveat's list of opcodes, in which a space comes before each and a comma between. */
-static bool note_uncounted(struct recording *recording, const char *opcodes, struct rtfit_error *error)
+static bool note_uncounted(struct recording *recording, const char *opcodes,
+                           struct rtfit_error *error)
 {
     struct rtfit_error caveat;
 
@@ -90,7 +91,8 @@ static void take_counts(struct timed_run *run, struct gpu_launch *launch)
     *untaken = counted->next;
 }
 
-static bool add_traffic(struct timed_run *run, const struct gpu_launch *launch, struct rtfit_error *error)
+static bool add_traffic(struct timed_run *run, const struct gpu_launch *launch,
+                        struct rtfit_error *error)
 {
     struct stretch stretch = {launch->start_ns, launch->end_ns, launch->traffic.read_sectors,
                               launch->traffic.written_sectors};
@@ -124,8 +126,10 @@ static bool store_launch(const struct gpu_entry *entry, void *context, struct rt
                note_missing(run->recording, launch.kernel, entry->text, error);
     /* The device's clock is tied to the host's a little late. */
     launch.start_ns = min_u64(excess_u64(entry->start_ns, run->start_ns), run->wall_ns - 1);
-    launch.end_ns = min_u64(launch.start_ns + max_u64(entry->end_ns - entry->start_ns, 1), run->wall_ns);
-    return recording_add_gpu_launch(run->recording, &launch, error) && add_traffic(run, &launch, error);
+    launch.end_ns =
+        min_u64(launch.start_ns + max_u64(entry->end_ns - entry->start_ns, 1), run->wall_ns);
+    return recording_add_gpu_launch(run->recording, &launch, error) &&
+           add_traffic(run, &launch, error);
 }
 
 static bool check_all_taken(const struct timed_run *run, struct rtfit_error *error)
@@ -151,7 +155,7 @@ static bool make_samples(struct timed_run *run, struct samples *samples, struct 
 {
     struct sample total = {0};
 
-    if (run->stretches.items)
+    if (run->stretches.count > 0)
         qsort(run->stretches.items, run->stretches.count, sizeof(struct stretch), by_start);
     for (size_t i = 0; i < run->stretches.count; i++) {
         const struct stretch *stretch = &run->stretches.items[i];
@@ -188,7 +192,8 @@ bool timed_run_store(const struct gpu_session *session, const struct counted_run
         run.untaken[i] = counted->kernels.items[i].first;
     bool ok = gpu_session_each_entry(session, store_launch, &run, error) &&
               check_all_taken(&run, error) && make_samples(&run, samples, error) &&
-              (recording_run_count(recording) > 0 || counted_run_store_buffers(counted, recording, error));
+              (recording_run_count(recording) > 0 ||
+               counted_run_store_buffers(counted, recording, error));
 
     free(run.untaken);
     free(run.stretches.items);

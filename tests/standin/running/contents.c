@@ -12,6 +12,8 @@ struct allocation {
     struct extent extent;
     /* NULL for memory that the host shares. */
     CUcontext context;
+    /* The context whose end frees it. */
+    CUcontext maker;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -24,6 +26,7 @@ void device_note_memory(enum heap heap, uint64_t address, uint64_t bytes)
 
     if (heap == HEAP_DEVICE || heap == HEAP_ORDERED)
         allocation = (struct allocation){{address, bytes, NULL}, current_context()};
+    allocation.maker = current_context();
     pthread_mutex_lock(&lock);
     if (!ARRAY_PUSH(&allocations, allocation, &error))
         abort();
@@ -37,7 +40,7 @@ static void forget(uint64_t address, CUcontext context)
     for (size_t i = allocations.count; i-- > 0;) {
         struct allocation *allocation = &allocations.items[i];
 
-        if (context ? allocation->context != context : allocation->extent.address != address)
+        if (context ? allocation->maker != context : allocation->extent.address != address)
             continue;
         if (allocation->context)
             free(allocation->extent.contents);

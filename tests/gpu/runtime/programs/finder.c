@@ -1,0 +1,164 @@
+/*
+ * gpu-finder FATBIN STEP...
+ *
+ * Reaches the driver as NVIDIA's runtime does: by dlopen and cuGetProcAddress, with a wrapped
+ * fatbin as a library, the primary context and the thread's own stream. Each step runs vector_add
+ * and exits with 1 where the sums are wrong. A number launches that many threads.
+ */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "target/api/cuda_launch.h"
+
+#define MOST 8192
+#define BLOCK 256
+#define CALL(name, ...) check(#name, ((__typeof__(name) *)find(#name))(__VA_ARGS__))
+
+static __typeof__(cuGetProcAddress_v2) *look_up;
+static CUkernel kernel;
+static CUdeviceptr input;
+static CUdeviceptr output;
+static int count;
+static void *parameters[] = {&input, &input, &output, &count};
+
+static void check(const char *name, CUresult result)
+{
+    if (result == CUDA_SUCCESS)
+        return;
+    fprintf(stderr, "%s gave %u\n", name, result);
+    exit(2);
+}
+
+static void *find(const char *symbol)
+{
+    char name[64];
+    void *function = NULL;
+
+    snprintf(name, sizeof(name), "%.*s", (int)strcspn(symbol, "_"), symbol);
+    look_up(name, &function, 12060, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, NULL);
+    check(name, function ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND);
+    return function;
+}
+
+static void load(const char *path)
+{
+    static uint64_t image[1 << 18];
+    struct {
+        uint32_t magic, version;
+        const void *fatbin, *unused;
+    } wrapper = {0x466243b1, 1, image};
+    FILE *file = fopen(path, "rb");
+    CUlibrary library;
+
+    if (!file || fread(image, 1, sizeof(image), file) == 0)
+        exit(2);
+    fclose(file);
+    CALL(cuLibraryLoadData, &library, memcmp(image, "\177ELF", 4) ? (void *)&wrapper : image, NULL,
+         NULL, 0, NULL, NULL, 0);
+    CALL(cuLibraryGetKernel, &kernel, library, "vector_add");
+    /* The driver has its own copy. */
+    memset(image, 0, sizeof(image));
+}
+
+static void make_buffers(void)
+{
+    static float values[MOST];
+    CUcontext context;
+
+    for (int i = 0; i < MOST; i++)
+        values[i] = (float)i;
+    CALL(cuDevicePrimaryCtxRetain, &context, 0);
+    CALL(cuCtxSetCurrent, context);
+    CALL(cuMemAlloc_v2, &input, sizeof(values));
+    CALL(cuMemAlloc_v2, &output, sizeof(values));
+    CALL(cuMemcpyHtoD_v2, input, values, sizeof(values));
+    CALL(cuMemsetD32_v2, output, 0, MOST);
+}
+
+static void expect_sums(int summed)
+{
+    static float sums[MOST];
+
+    CALL(cuStreamSynchronize, NULL);
+    CALL(cuMemcpyDtoH_v2, sums, output, sizeof(sums));
+    for (int i = 0; i < MOST; i++) {
+        if (sums[i] != (i < summed ? 2 * (float)i : 0))
+            exit(1);
+    }
+    CALL(cuMemsetD32_v2, output, 0, MOST);
+}
+
+static unsigned blocks_for(int threads)
+{
+    count = threads;
+    return (unsigned)(threads + BLOCK - 1) / BLOCK;
+}
+
+static void launch(int threads)
+{
+    CALL(cuLaunchKernel, (CUfunction)kernel, blocks_for(threads), 1, 1, BLOCK, 1, 1, 0, NULL,
+         parameters, NULL);
+    expect_sums(threads);
+}
+
+static CUDA_KERNEL_NODE_PARAMS node_of(int threads)
+{
+    return (CUDA_KERNEL_NODE_PARAMS){NULL, blocks_for(threads), 1,    1,     BLOCK, 1, 1,
+                                     0,    parameters,          NULL, kernel};
+}
+
+/* Nodes of 64 and 128 threads. Then the second has 512, and the graph that made it is gone. */
+static void launch_graph(void)
+{
+    CUDA_KERNEL_NODE_PARAMS node = node_of(64);
+    CUgraphNode first;
+    CUgraphNode second;
+    CUgraphExec exec;
+    CUgraph graph;
+
+    CALL(cuGraphCreate, &graph, 0);
+    CALL(cuGraphAddKernelNode_v2, &first, graph, NULL, 0, &node);
+    node = node_of(128);
+    CALL(cuGraphAddKernelNode_v2, &second, graph, &first, 1, &node);
+    CALL(cuGraphInstantiateWithFlags, &exec, graph, 0);
+    CALL(cuGraphLaunch, exec, NULL);
+    expect_sums(128);
+    node = node_of(512);
+    CALL(cuGraphExecKernelNodeSetParams_v2, exec, second, &node);
+    CALL(cuGraphDestroy, graph);
+    CALL(cuGraphLaunch, exec, NULL);
+    expect_sums(512);
+    CALL(cuGraphExecDestroy, exec);
+}
+
+static void take_step(const char *step)
+{
+    if (strcmp(step, "graph") == 0) {
+        launch_graph();
+    } else if (strcmp(step, "reset") == 0) {
+        CALL(cuDevicePrimaryCtxReset_v2, 0);
+        make_buffers();
+    } else if (strcmp(step, "_exit") == 0) {
+        _exit(0);
+    } else {
+        launch((int)strtol(step, NULL, 10));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    void *driver = dlopen(CUDA_LIBRARY, RTLD_NOW);
+
+    if (!driver || argc < 2)
+        return 2;
+    look_up = (__typeof__(look_up))dlsym(driver, "cuGetProcAddress_v2");
+    CALL(cuInit, 0);
+    load(argv[1]);
+    make_buffers();
+    for (int i = 2; i < argc; i++)
+        take_step(argv[i]);
+    return 0;
+}
