@@ -15,5 +15,6 @@ extern const struct command gpu_list_command;
 extern const struct command gpu_disasm_command;
 extern const struct command gpu_run_command;
 extern const struct command gpu_check_command;
+extern const struct command gpu_selftest_command;
 
 #endif
