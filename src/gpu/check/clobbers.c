@@ -62,8 +62,10 @@ static void check_original(const struct context *context, const struct values *v
                            const struct block *block, uint32_t position)
 {
     const struct step *step = &context->code->steps[context->code->order[position]];
-    const struct places *lost = &values->lost;
+    struct places all_lost = values->inherited;
+    const struct places *lost = &all_lost;
 
+    places_add(&all_lost, &values->lost);
     if (values->stack_offset != 0 || places_has(lost, PLACE_STACK_POINTER))
         report_clobber(context, block, position, PLACE_STACK_POINTER, "runs with a stack pointer,");
     if (places_meet(lost, &step->shape->reads))
@@ -166,7 +168,8 @@ static void enter(void *opaque, void *state, uint32_t call)
         memset(values, 0, offsetof(struct values, copies));
         values->stack = STACK_MOVED;
     }
-    values->lost_here = (struct places){0};
+    places_add(&values->inherited, &values->lost);
+    values->lost = (struct places){0};
 }
 
 static void leave(void *opaque, void *state, const void *at_return, uint32_t call)
@@ -174,11 +177,11 @@ static void leave(void *opaque, void *state, const void *at_return, uint32_t cal
     const struct context *context = opaque;
     const struct values *callee = at_return;
     struct values *values = state;
-    struct places lost = callee->lost_here;
+    struct places lost = callee->lost;
 
     if (!context->code->steps[call].inserted) {
-        values->lost = places_common(&values->lost, &callee->lost);
-        values->lost_here = places_common(&values->lost_here, &callee->lost);
+        values->lost = places_common(&values->lost, &callee->inherited);
+        values->inherited = places_common(&values->inherited, &callee->inherited);
         values_lose(values, &lost, 0);
         return;
     }

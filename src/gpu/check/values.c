@@ -33,12 +33,6 @@ static struct copy content_of(const struct values *values, int32_t where)
     return no_copy;
 }
 
-static void keep(struct values *values, unsigned place)
-{
-    places_take(&values->lost, place);
-    places_take(&values->lost_here, place);
-}
-
 static void put(struct values *values, int32_t where, struct copy copy)
 {
     if (where == RTFIT_SASS_RZ || !is_copy(copy))
@@ -48,9 +42,9 @@ static void put(struct values *values, int32_t where, struct copy copy)
 
     if (where == PLACE_STACK_POINTER && (is_own || copy.kind == COPY_STACK_POINTER)) {
         values->stack_offset = is_own ? 0 : -copy.what;
-        keep(values, PLACE_STACK_POINTER);
+        places_take(&values->lost, PLACE_STACK_POINTER);
     } else if (is_own) {
-        keep(values, copy.what);
+        places_take(&values->lost, copy.what);
     } else if (values->count < MOST_COPIES) {
         values->copies[values->count++] = copy;
     }
@@ -81,7 +75,6 @@ void values_lose(struct values *values, const struct places *places, uint32_t st
     if (stack_bytes > 0 || places_meet(places, &values->lost))
         drop_copies(values, places, lowest, values->stack_offset);
     places_add(&values->lost, places);
-    places_add(&values->lost_here, places);
     if (stack_bytes > 0)
         note_depth(values, lowest);
 }
@@ -125,7 +118,6 @@ static void pack(struct values *values, const struct shape *shape)
 static void keep_predicates(struct values *values, uint64_t mask)
 {
     values->lost.words[PREDICATE_WORD] &= ~mask;
-    values->lost_here.words[PREDICATE_WORD] &= ~mask;
 }
 
 static void unpack(struct values *values, const struct shape *shape)
@@ -232,7 +224,7 @@ void values_renew(struct values *values, const struct shape *shape)
     if (shape->conditional)
         return;
     places_remove(&values->lost, &shape->writes);
-    places_remove(&values->lost_here, &shape->writes);
+    places_remove(&values->inherited, &shape->writes);
 }
 
 bool values_merge(struct values *into, const struct values *from)
@@ -243,13 +235,17 @@ bool values_merge(struct values *into, const struct values *from)
     for (uint32_t i = count; i-- > 0;) {
         struct copy copy = into->copies[i];
         struct copy other = content_of(from, copy.where);
+        bool of_predicates = copy.kind == COPY_PACKED || copy.kind == COPY_DERIVED;
 
-        if (other.what != copy.what || other.kind != copy.kind)
+        if (other.kind != copy.kind || (!of_predicates && other.what != copy.what)) {
             into->copies[i] = into->copies[--into->count];
+        } else if (other.what != copy.what) {
+            changed |= (copy.what & ~other.what) != 0;
+            into->copies[i].what &= other.what;
+        }
     }
     if (into->stack_offset != from->stack_offset && !places_has(&into->lost, PLACE_STACK_POINTER)) {
         places_put(&into->lost, PLACE_STACK_POINTER);
-        places_put(&into->lost_here, PLACE_STACK_POINTER);
         changed = true;
     }
     if (into->stack != from->stack && into->stack != STACK_UNSET) {
@@ -261,6 +257,6 @@ bool values_merge(struct values *into, const struct values *from)
     changed |= from->stack_bytes > into->stack_bytes;
     note_depth(into, -(int64_t)from->stack_bytes);
     changed |= places_add(&into->lost, &from->lost);
-    changed |= places_add(&into->lost_here, &from->lost_here);
+    changed |= places_add(&into->inherited, &from->inherited);
     return changed || into->count < count;
 }

@@ -35,10 +35,9 @@ struct copy {
 };
 
 struct values {
-    /* The registers that do not hold the program's value, and of them, those lost in this routine.
-     */
+    /* The registers whose values were lost in this routine, and in any of its callers. */
     struct places lost;
-    struct places lost_here;
+    struct places inherited;
     /* R1 less the program's value of it, and the most stack that has been used below that value. */
     int32_t stack_offset;
     uint32_t stack_bytes;
