@@ -44,6 +44,13 @@ static void branch(struct warp *warp)
     if (!lanes || (step->has[MOD_DIV] && converged) || (step->has[MOD_CONV] && !converged))
         return;
     splits_part(warp, lanes)->pc = function_start(warp) + (uint64_t)operand_at(warp, last)->value;
+    /* A GPU may run either side first, so warps differ. */
+    if (lanes != warp->active && (warp->index + warp->block->position[0]) % 2) {
+        struct split staying = warp->splits[0];
+
+        warp->splits[0] = warp->splits[1];
+        warp->splits[1] = staying;
+    }
 }
 
 /* BRX, CALL and RET: to the sum of a register pair, a literal, and the function's start. */

@@ -102,9 +102,9 @@ KERNEL generic_access(const unsigned *a, const unsigned *b, unsigned *out, int n
 
     shared[threadIdx.x] = 2;
     unsigned old = exchange(places[a[i] % 3], b[i]);
-    unsigned long long *volatile total = (unsigned long long *)&out[2 * n];
+    void *volatile total = n > 0 ? &out[2 * n] : shared;
 
-    atomicAdd(total, old);
+    atomicAdd((unsigned long long *)total, old);
     out[i] = old + 5 * shared[threadIdx.x] + 7 * local;
 }
 
