@@ -18,7 +18,7 @@ static void every_callback_runs_in_order(void **state)
                         "start\ncontext_start\ncopy of 32768\ncopied with 0\n"
                         "instrument\n16 of 16 records with 300\n0 of 0 records with 96\n"
                         "context_end\ncontext_start\ncopy of 32768\ncopied with 0\n"
-                        "8 of 8 records with 64\ncontext_end\nend\n");
+                        "instrument\n8 of 8 records with 64\ncontext_end\nend\n");
 }
 
 static void sampling_takes_the_launches_asked_for(void **state)

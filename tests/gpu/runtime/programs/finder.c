@@ -134,12 +134,14 @@ static void launch_graph(void)
     CALL(cuGraphExecDestroy, exec);
 }
 
-static void take_step(const char *step)
+static void take_step(const char *step, const char *image)
 {
     if (strcmp(step, "graph") == 0) {
         launch_graph();
     } else if (strcmp(step, "reset") == 0) {
         CALL(cuDevicePrimaryCtxReset_v2, 0);
+        /* The stand-in does not load a library again by itself. */
+        load(image);
         make_buffers();
     } else if (strcmp(step, "_exit") == 0) {
         _exit(0);
@@ -159,6 +161,6 @@ int main(int argc, char **argv)
     load(argv[1]);
     make_buffers();
     for (int i = 2; i < argc; i++)
-        take_step(argv[i]);
+        take_step(argv[i], argv[1]);
     return 0;
 }
