@@ -51,6 +51,9 @@ static void end_process(void)
     if (!announced || !runtime_enter())
         return;
     timing_collect_all();
+    if (host.binds_deeply())
+        journal_warn("launches may be missing: a library was opened with RTLD_DEEPBIND, and the "
+                     "driver calls that it links bypass the hooks");
     contexts_say_ended();
     if (runtime.file.tool.end)
         runtime.file.tool.end();

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "inject/hooks/libraries.h"
 #include "target/gpu/protocol.h"
 
 static const char *runtime_path(void)
@@ -47,7 +48,7 @@ void *layer_wrap(const char *symbol, void *real)
         return real;
     int saved_errno = errno;
     __typeof__(rtfit_internal_wrap) *wrap = load_runtime();
-    struct layer_host host = {loader_dlsym(), loader_find_object};
+    struct layer_host host = {loader_dlsym(), loader_find_object, libraries_bind_deeply};
     void *function = wrap ? wrap(&host, symbol, real) : real;
 
     /* The program must not read our failures as its own. */

@@ -11,6 +11,7 @@
 struct layer_host {
     dlsym_function *dlsym;
     bool (*find_object)(uintptr_t address, struct loaded_object *object);
+    bool (*binds_deeply)(void);
 };
 
 /* The runtime exports this for the hooks alone. It gives `real`, or what to call in its place. */

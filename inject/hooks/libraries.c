@@ -34,3 +34,8 @@ void libraries_note_deep_binding(void)
 {
     deep_binding = true;
 }
+
+bool libraries_bind_deeply(void)
+{
+    return deep_binding;
+}

@@ -1,4 +1,5 @@
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -75,8 +76,13 @@ static bool make_absolute(const char *path, char absolute[PATH_MAX], struct rtfi
            FAIL(error, "the path %s is too long", path);
 }
 
+/* A named pipe's reader would take an opening and closing for the end. */
 static bool empty_file(const char *path, struct rtfit_error *error)
 {
+    struct stat status;
+
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return true;
     FILE *file = fopen(path, "we");
 
     return (file && fclose(file) == 0) || FAIL_ERRNO(error, "cannot write %s", path);

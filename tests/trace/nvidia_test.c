@@ -62,6 +62,12 @@ static void the_static_runtimes_look_ups_receive_the_hooks(void **state)
     /* The call of cuInit shows that what a look-up gave the runtime was a hook. */
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_came_through_hooks(trace->outcome.err, names[i]);
+
+    struct outcome instrumented = expect_status(
+        0, "LD_LIBRARY_PATH=\"$PROGRAMS/standin\" rtfit gpu run --tool traffic -- ./runtime");
+
+    assert_string_equal(instrumented.out, untraced);
+    assert_contains(instrumented.err, "the program used CUDA's driver");
 }
 
 static void compare_declarations(const char *api, const char *options)

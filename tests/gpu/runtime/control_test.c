@@ -108,6 +108,15 @@ static void a_second_process_gets_a_file_of_its_own(void **state)
     assert_string_equal(expect_status(0, "cat counts counts.* | grep -c '^launch 0'").out, "2\n");
 }
 
+static void results_can_stream_through_a_named_pipe(void **state)
+{
+    (void)state;
+    assert_string_equal(expect_status(0, "mkfifo pipe && { grep -c LDG pipe & timeout 60 " RUN
+                                         "--tool mem-trace -o pipe --" FINDER "64; wait; }")
+                            .out,
+                        "4\n");
+}
+
 static void the_tutorial_builds_and_runs_as_written(void **state)
 {
     (void)state;
@@ -131,6 +140,7 @@ int main(void)
         cmocka_unit_test(accel_sim_gets_a_file_for_each_launch),
         cmocka_unit_test(a_rewrite_is_cached_for_its_options_alone),
         cmocka_unit_test(a_second_process_gets_a_file_of_its_own),
+        cmocka_unit_test(results_can_stream_through_a_named_pipe),
         cmocka_unit_test(the_tutorial_builds_and_runs_as_written),
     };
 

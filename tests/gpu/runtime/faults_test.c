@@ -119,6 +119,12 @@ static void a_run_without_cuda_says_so_and_keeps_the_status(void **state)
     expect_error(127, "cannot start ./absent", RUN "--tool traffic -- ./absent");
 }
 
+static void launches_that_may_be_unseen_are_warned_of(void **state)
+{
+    (void)state;
+    expect_error(0, "launches may be missing", RUN "--tool traffic --" FINDER "8 deep");
+}
+
 static void a_bad_tool_or_option_stops_before_the_program(void **state)
 {
     (void)state;
@@ -146,6 +152,7 @@ int main(void)
         cmocka_unit_test(a_reader_that_stops_hangs_nothing_and_every_loss_is_counted),
         cmocka_unit_test(results_that_cannot_be_written_are_reported),
         cmocka_unit_test(a_run_without_cuda_says_so_and_keeps_the_status),
+        cmocka_unit_test(launches_that_may_be_unseen_are_warned_of),
         cmocka_unit_test(a_bad_tool_or_option_stops_before_the_program),
     };
 

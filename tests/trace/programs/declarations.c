@@ -155,6 +155,12 @@ static void print_launch_declarations(void)
     VALUE(CU_STREAM_NON_BLOCKING);
     VALUE(CU_LAUNCH_PARAM_BUFFER_POINTER);
     VALUE(CU_LAUNCH_PARAM_BUFFER_SIZE);
+    VALUE(CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE);
+    VALUE(CU_GRAPH_NODE_TYPE_EMPTY);
+    VALUE(CU_GRAPH_NODE_TYPE_CONDITIONAL);
+    VALUE(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+    VALUE(sizeof(CUlaunchAttribute));
+    VALUE(offsetof(CUlaunchAttribute, value.cooperative));
     VALUE(sizeof(CUlaunchConfig));
     VALUE(sizeof(CUDA_KERNEL_NODE_PARAMS));
     FIELD(CUlaunchConfig, gridDimX);

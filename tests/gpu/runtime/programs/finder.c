@@ -143,6 +143,8 @@ static void take_step(const char *step, const char *image)
         /* The stand-in does not load a library again by itself. */
         load(image);
         make_buffers();
+    } else if (strcmp(step, "deep") == 0) {
+        dlopen(CUDA_LIBRARY, RTLD_NOW | RTLD_DEEPBIND);
     } else if (strcmp(step, "_exit") == 0) {
         _exit(0);
     } else {
