@@ -91,6 +91,13 @@ static const char *stack_fault(const struct values *values, const struct shape *
     return NULL;
 }
 
+static bool holds_programs_value(const struct context *context, const struct values *values,
+                                 unsigned place)
+{
+    return places_has(&context->original->reads, place) && !places_has(&values->lost, place) &&
+           !places_has(&values->inherited, place);
+}
+
 static void check_inserted(const struct context *context, const struct values *values,
                            uint32_t index)
 {
@@ -104,7 +111,7 @@ static void check_inserted(const struct context *context, const struct values *v
     if (shape->transfer.kind == TRANSFER_PUSH)
         fault = stack_fault(values, shape);
     else if (shape->store_base < RTFIT_SASS_RZ && step->origin != TOOL_STEP &&
-             !places_has(&values->lost, shape->store_base))
+             holds_programs_value(context, values, shape->store_base))
         fault = "is inserted, and stores through a pointer of the program's";
     else if (step->call != CALL_NONE && values->stack == STACK_UNSET)
         fault = "is inserted before the kernel has a stack pointer";

@@ -50,8 +50,10 @@ void check_reuse(struct checker *checker, const struct code *code)
         uint32_t index = code->order[i];
         const struct step *step = &code->steps[index];
         unsigned flags = step->control.reuse;
+        bool valid = step->control.yield ? (flags & step->shape->reuse_bits) == flags
+                                         : (BATCH_MARKS >> flags & 1) != 0;
 
-        if (step->control.yield ? flags & ~step->shape->reuse_bits : !(BATCH_MARKS >> flags & 1)) {
+        if (!valid) {
             REPORT_STEP(checker, REUSE, code, index, "has a reuse flag that it cannot take");
             continue;
         }
