@@ -102,9 +102,9 @@ static CUresult run_nodes(struct batch *batch, CUgraph copy, const struct graph_
 /* With no reason, it is known to have no kernel. */
 static CUresult run_whole(const struct call *call, const char *reason)
 {
-    journal_add(&(struct journal_entry){reason ? GPU_ENTRY_UNPATCHED : GPU_ENTRY_NO_KERNEL,
-                                        launch_number_call(), .kernel = GPU_GRAPH_NAME,
-                                        .text = reason});
+    journal_add(&(struct gpu_entry){reason ? GPU_ENTRY_UNPATCHED : GPU_ENTRY_NO_KERNEL,
+                                    launch_number_call(), .kernel = GPU_GRAPH_NAME,
+                                    .text = reason});
     return call_pass_on(call);
 }
 

@@ -26,7 +26,7 @@ static bool append(const char *line, size_t length)
     return close(file) == 0 && written;
 }
 
-void journal_add(const struct journal_entry *entry)
+void journal_add(const struct gpu_entry *entry)
 {
     static bool said;
     char text[sizeof(struct rtfit_error)];
@@ -64,7 +64,7 @@ void journal_warn(const char *format, ...)
     if (map_get(&said, key) != MAP_ABSENT)
         return;
     map_put(&said, key, 0, &unused);
-    journal_add(&(struct journal_entry){GPU_ENTRY_WARNING, .text = text});
+    journal_add(&(struct gpu_entry){GPU_ENTRY_WARNING, .text = text});
 }
 
 void rtfit_tool_warn(const char *message)

@@ -194,7 +194,7 @@ void launch_end(struct launch *launch)
     if (runtime.file.tool.launch_end)
         runtime.file.tool.launch_end(seen);
     output_flush();
-    journal_add(&(struct journal_entry){
+    journal_add(&(struct gpu_entry){
         .kind = launch->fate,
         .call_number = seen->call_number,
         .lost_records = seen->lost_records,

@@ -88,7 +88,7 @@ bool runtime_enter(void)
     inside = true;
     runtime_lock();
     if (!announced)
-        journal_add(&(struct journal_entry){GPU_ENTRY_STARTED});
+        journal_add(&(struct gpu_entry){GPU_ENTRY_STARTED});
     announced = true;
     if (!started)
         start();

@@ -35,7 +35,7 @@ static bool elapsed(CUevent from, CUevent to, uint64_t *ns, struct rtfit_error *
 /* `failure` is NULL where both events were recorded. */
 static void conclude(struct pending *launch, const char *failure)
 {
-    struct journal_entry entry = {GPU_ENTRY_TIMED, launch->call_number, .kernel = launch->name};
+    struct gpu_entry entry = {GPU_ENTRY_TIMED, launch->call_number, .kernel = launch->name};
     struct rtfit_error error;
 
     if (!failure && DRIVER_OK(&error, cuEventSynchronize, launch->end) &&

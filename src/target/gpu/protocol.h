@@ -5,6 +5,9 @@
 #ifndef TARGET_GPU_PROTOCOL_H
 #define TARGET_GPU_PROTOCOL_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 /* The paths of the runtime's library and of the folder. */
 #define GPU_RUNTIME_VARIABLE "RTFIT_GPU_RUNTIME"
 #define GPU_FOLDER_VARIABLE "RTFIT_GPU_FOLDER"
@@ -37,6 +40,19 @@ enum gpu_entry_kind {
     GPU_ENTRY_UNPATCHED = 'u',
     /* With no tool. A graph is timed whole, under the name GPU_GRAPH_NAME. */
     GPU_ENTRY_TIMED = 't',
+};
+
+/* A line of the journal, which borrows its texts. */
+struct gpu_entry {
+    enum gpu_entry_kind kind;
+    uint64_t call_number;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint64_t lost_records;
+    bool in_graph;
+    const char *kernel;
+    const char *text;
+    uint64_t process;
 };
 
 #define GPU_GRAPH_NAME "(graph)"

@@ -14,19 +14,6 @@ struct gpu_session {
     struct word_list environment;
 };
 
-/* A line of the journal. Its texts live for the visit. */
-struct gpu_entry {
-    enum gpu_entry_kind kind;
-    uint64_t process;
-    uint64_t call_number;
-    uint64_t start_ns;
-    uint64_t end_ns;
-    uint64_t lost_records;
-    bool in_graph;
-    const char *kernel;
-    const char *text;
-};
-
 typedef bool gpu_entry_visitor(const struct gpu_entry *entry, void *context,
                                struct rtfit_error *error);
 typedef bool gpu_result_visitor(uint64_t process, json_t *result, void *context,

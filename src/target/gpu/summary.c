@@ -37,7 +37,8 @@ static void add_loss(struct gpu_summary *summary, const struct gpu_entry *entry)
                                      entry->call_number == summary->last_loss.call_number))
         return;
     summary->lost_records += entry->lost_records;
-    summary->last_loss = (struct gpu_entry){entry->kind, entry->process, entry->call_number};
+    summary->last_loss =
+        (struct gpu_entry){entry->kind, entry->call_number, .process = entry->process};
 }
 
 static bool add_entry(const struct gpu_entry *entry, void *context, struct rtfit_error *error)
