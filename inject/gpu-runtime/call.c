@@ -121,7 +121,7 @@ void *call_wrap(const char *symbol, void *real, bool per_thread)
             return thunks + i * THUNK_BYTES;
     }
     if (entry_count == THUNK_COUNT) {
-        journal_warn("calls of %s are not seen: too many functions were looked up", entry.name);
+        journal_gap("calls of %s are not seen: too many functions were looked up", entry.name);
         return real;
     }
     entries[entry_count] = entry;

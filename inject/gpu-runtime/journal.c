@@ -49,7 +49,7 @@ void journal_add(const struct gpu_entry *entry)
         free(line);
 }
 
-void journal_warn(const char *format, ...)
+void journal_say(enum gpu_entry_kind kind, const char *format, ...)
 {
     static struct map said;
     struct rtfit_error unused;
@@ -64,7 +64,7 @@ void journal_warn(const char *format, ...)
     if (map_get(&said, key) != MAP_ABSENT)
         return;
     map_put(&said, key, 0, &unused);
-    journal_add(&(struct gpu_entry){GPU_ENTRY_WARNING, .text = text});
+    journal_add(&(struct gpu_entry){kind, .text = text});
 }
 
 void rtfit_tool_warn(const char *message)

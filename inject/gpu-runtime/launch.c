@@ -110,9 +110,9 @@ static bool add_part(struct launch *launch, const struct rtfit_cubin_function *f
         !code_flow(launch->code, function, &part->flow, error))
         return false;
     if (function->address_taken && !function->is_kernel)
-        journal_warn("%s calls functions through pointers; one that was stored in memory leads to "
-                     "the original code, which is not instrumented",
-                     launch->seen.demangled_name);
+        journal_gap("%s calls functions through pointers; one that was stored in memory leads to "
+                    "the original code, which is not instrumented",
+                    launch->seen.demangled_name);
     part->probes = info->probes + outcome->first_probe;
     part->probe_count = outcome->probe_count;
     part->counter_count = outcome->counter_count;

@@ -52,8 +52,8 @@ static void end_process(void)
         return;
     timing_collect_all();
     if (host.binds_deeply())
-        journal_warn("launches may be missing: a library was opened with RTLD_DEEPBIND, and the "
-                     "driver calls that it links bypass the hooks");
+        journal_gap("launches may be missing: a library was opened with RTLD_DEEPBIND, and the "
+                    "driver calls that it links bypass the hooks");
     contexts_say_ended();
     if (runtime.file.tool.end)
         runtime.file.tool.end();

@@ -151,8 +151,9 @@ static bool store_samples(struct run *run, bool failed, struct recording *record
 
     if (!run->counted || failed)
         return recording_add_samples(recording, &run->sampler.samples, error);
-    return timed_run_store(&run->gpu, run->counted, start_ns, excess_u64(run->program.report->end_ns, start_ns),
-                           recording, &run->gpu_samples, error) &&
+    return timed_run_store(&run->gpu, run->counted, start_ns,
+                           excess_u64(run->program.report->end_ns, start_ns), recording,
+                           &run->gpu_samples, error) &&
            recording_add_samples(recording, &run->gpu_samples, error);
 }
 
@@ -162,11 +163,11 @@ static bool store(const struct record_plan *plan, struct run *run, bool failed,
 {
     uint64_t run_id = recording_run_count(recording) + 1;
     bool worth_keeping = !failed;
-    bool ok = recording_begin_run(recording, error) &&
-              store_samples(run, failed, recording, error) &&
-              tracer_finish(run->tracer, recording, error) &&
-              (!failed || recording_each_allocation(recording, run_id, note_allocation,
-                                                    &worth_keeping, error));
+    bool ok =
+        recording_begin_run(recording, error) && store_samples(run, failed, recording, error) &&
+        tracer_finish(run->tracer, recording, error) &&
+        (!failed ||
+         recording_each_allocation(recording, run_id, note_allocation, &worth_keeping, error));
     struct run_info info = summarise(plan, run);
 
     info.flags |= failed ? RUN_FAILED : 0;
@@ -191,7 +192,8 @@ static bool conclude(const struct record_plan *plan, struct run *run, bool is_wa
                                : "make it run to its end without rtfit first");
 }
 
-static bool prepare_launch(const struct record_plan *plan, struct run *run, struct rtfit_error *error)
+static bool prepare_launch(const struct record_plan *plan, struct run *run,
+                           struct rtfit_error *error)
 {
     char *const *hooks = tracer_environment(run->tracer);
     struct gpu_settings timing = gpu_settings_default();
@@ -202,12 +204,11 @@ static bool prepare_launch(const struct record_plan *plan, struct run *run, stru
            launch_init(&run->launch, &plan->invocation, run->gpu.environment.items, error);
 }
 
-static bool record_run(const struct record_plan *plan, const struct counted_run *counted, bool is_warmup, struct recording *recording,
-                       struct rtfit_error *error)
+static bool record_run(const struct record_plan *plan, const struct counted_run *counted,
+                       bool is_warmup, struct recording *recording, struct rtfit_error *error)
 {
     struct run run = {.counted = plan->gpu ? counted : NULL};
-    bool ok = tracer_open(&plan->trace, &run.tracer, error) &&
-              prepare_launch(plan, &run, error) &&
+    bool ok = tracer_open(&plan->trace, &run.tracer, error) && prepare_launch(plan, &run, error) &&
               counter_begin_run(plan->counter, &run.launch, error) && watch(plan, &run, error);
 
     ok = counter_end_run(plan->counter, ok, error) &&
@@ -236,7 +237,7 @@ bool record_runs(const struct record_plan *plan, struct recording *recording,
     if (ok && plan->gpu) {
         log_progress("counting the GPU's traffic");
         ok = counted_run_make(&plan->invocation, plan->any_status, &gpu_counts, error) &&
-             timed_runs_describe(recording, error);
+             timed_runs_describe(&gpu_counts, recording, error);
     }
     for (uint64_t i = 0; ok && i < plan->warmup_runs && !interrupt_signal(); i++) {
         log_progress("warming up");

@@ -82,9 +82,11 @@ static bool read_entry(const struct gpu_entry *entry, void *context, struct rtfi
     struct counted_run *run = context;
     struct map_key call = {entry->process, entry->call_number};
 
-    if (entry->kind == GPU_ENTRY_WARNING)
+    if (gpu_entry_warns(entry))
         log_warning("%s", entry->text);
-    if (entry->kind == GPU_ENTRY_STARTED || entry->kind == GPU_ENTRY_WARNING)
+    if (entry->kind == GPU_ENTRY_GAP && strlen(run->gaps) < sizeof(run->gaps) / 2)
+        snprintf(strchr(run->gaps, '\0'), sizeof(run->gaps) / 2, "%.250s; ", entry->text);
+    if (entry->kind == GPU_ENTRY_STARTED || gpu_entry_warns(entry))
         return true;
     if ((!entry->in_graph || map_get(&run->calls, call) == MAP_ABSENT) &&
         !add_launch(run, entry, error))

@@ -36,6 +36,8 @@ struct counted_run {
     ARRAY_OF(struct counted_kernel) kernels;
     /* From a process and its call's number to a launch. */
     struct map calls;
+    /* What may have gone uncounted, each followed by "; ". */
+    char gaps[512];
 };
 
 /* Runs the program. Fails where it does, or launches nothing. */

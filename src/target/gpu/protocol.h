@@ -29,6 +29,8 @@ enum gpu_entry_kind {
     /* A process has reached the driver. */
     GPU_ENTRY_STARTED = 'p',
     GPU_ENTRY_WARNING = 'w',
+    /* A warning that code may have run which was neither instrumented nor named. */
+    GPU_ENTRY_GAP = 'g',
     /* A graph with no kernel was launched. */
     GPU_ENTRY_NO_KERNEL = 'n',
     /* Each of these is a launch. */
@@ -54,6 +56,11 @@ struct gpu_entry {
     const char *text;
     uint64_t process;
 };
+
+static inline bool gpu_entry_warns(const struct gpu_entry *entry)
+{
+    return entry->kind == GPU_ENTRY_WARNING || entry->kind == GPU_ENTRY_GAP;
+}
 
 #define GPU_GRAPH_NAME "(graph)"
 

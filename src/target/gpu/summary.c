@@ -45,7 +45,7 @@ static bool add_entry(const struct gpu_entry *entry, void *context, struct rtfit
 {
     struct gpu_summary *summary = context;
 
-    if (entry->kind == GPU_ENTRY_WARNING)
+    if (gpu_entry_warns(entry))
         return add_warning(&summary->warnings, entry->text, error);
     summary->processes += entry->kind == GPU_ENTRY_STARTED;
     if (entry->kind == GPU_ENTRY_STARTED || entry->kind == GPU_ENTRY_NO_KERNEL)

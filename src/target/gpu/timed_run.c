@@ -6,6 +6,7 @@
 #include <rtfit/gpu_device.h>
 
 #include "base/log.h"
+#include "base/text.h"
 
 #define CAVEAT                                                                                \
     "these are the kernels' requests to the GPU's cache, not DRAM transactions, and neither " \
@@ -33,11 +34,15 @@ struct timed_run {
     ARRAY_OF(struct stretch) stretches;
 };
 
-bool timed_runs_describe(struct recording *recording, struct rtfit_error *error)
+bool timed_runs_describe(const struct counted_run *counted, struct recording *recording,
+                         struct rtfit_error *error)
 {
+    char caveat[sizeof(counted->gaps) + sizeof(CAVEAT)];
+
+    snprintf(caveat, sizeof(caveat), "%s%s", counted->gaps, CAVEAT);
     log_note("%s", CAVEAT);
     return recording_set_traffic_source(recording, &gpu_traffic_source, error) &&
-           recording_set_text(recording, "caveat", CAVEAT, error);
+           recording_set_text(recording, "caveat", caveat, error);
 }
 
 static bool note_missing(struct recording *recording, const char *kernel, const char *reason,
@@ -61,7 +66,7 @@ static bool note_uncounted(struct recording *recording, const char *opcodes,
     if (!*opcodes)
         return true;
     error_set(&caveat, 0, "%s,", recording_text(recording, "caveat"));
-    if (strcmp(caveat.message, CAVEAT ",") == 0)
+    if (text_ends_with(caveat.message, CAVEAT ","))
         error_append(&caveat, " nor accesses by");
     for (const char *at = opcodes; *at; at += strspn(at, ", ")) {
         char word[32];
@@ -117,7 +122,7 @@ static bool store_launch(const struct gpu_entry *entry, void *context, struct rt
         .uncounted = "the run that was counted did not make it",
     };
 
-    if (entry->kind == GPU_ENTRY_STARTED || entry->kind == GPU_ENTRY_WARNING)
+    if (entry->kind == GPU_ENTRY_STARTED || gpu_entry_warns(entry))
         return true;
     run->launches++;
     take_counts(run, &launch);

@@ -9,7 +9,8 @@
 extern const struct traffic_source gpu_traffic_source;
 
 /* Describes the traffic in a recording that has no run yet. */
-bool timed_runs_describe(struct recording *recording, struct rtfit_error *error);
+bool timed_runs_describe(const struct counted_run *counted, struct recording *recording,
+                         struct rtfit_error *error);
 
 /*
  * Stores the launches of a session that has ended, in the recording's open run. It fills the empty

@@ -87,6 +87,22 @@ static void accel_sim_gets_a_file_for_each_launch(void **state)
         "kernel-1.traceg:8\nkernel-2.traceg:8\nkernel-3.traceg:8\nkernel-4.traceg:16\n");
 }
 
+/* Whole lines, but for the addresses, which differ from run to run. */
+static void accel_sim_lines_are_those_of_a_real_gpu(void **state)
+{
+    const char *lines = "grep '^0' | sed 's/0x[0-9a-f]*//' | sort | uniq -c";
+
+    (void)state;
+    test_needs_data();
+    expect_status(0, "STANDIN_CUDA_SM=80 " RUN "--tool mem-trace --option format=accel-sim -o ours "
+                                               "-- $PROGRAMS/gpu-workloads -n 50000 " WORKLOADS
+                     "/all.cuda13.sm_80.O3.cubin vector_add");
+    expect_status(0,
+                  "cat ours | %s > a && cat $DATA/gpu-traces/vectoradd-sm80.traceg | %s > b && "
+                  "test -s a && diff a b",
+                  lines, lines);
+}
+
 static void a_rewrite_is_cached_for_its_options_alone(void **state)
 {
     const char *run = RUN "--cache rewrites " ODD_TOOL;
@@ -138,6 +154,7 @@ int main(void)
         cmocka_unit_test(traffic_names_each_buffer_and_its_call_site),
         cmocka_unit_test(the_sampled_histogram_runs_each_shape_once),
         cmocka_unit_test(accel_sim_gets_a_file_for_each_launch),
+        cmocka_unit_test(accel_sim_lines_are_those_of_a_real_gpu),
         cmocka_unit_test(a_rewrite_is_cached_for_its_options_alone),
         cmocka_unit_test(a_second_process_gets_a_file_of_its_own),
         cmocka_unit_test(results_can_stream_through_a_named_pipe),

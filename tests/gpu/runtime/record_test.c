@@ -86,6 +86,8 @@ static void accesses_that_are_not_counted_are_named(void **state)
 
     assert_contains(predicted.err, "nor accesses by ");
     assert_contains(predicted.err, " LDL");
+    expect_status(0, RECORD "-n 1 -o f.rtfit --" FINDER "8 deep");
+    expect_error(0, "launches may be missing", "rtfit predict f.rtfit --budget 1ev");
 }
 
 static void a_program_without_launches_is_an_error(void **state)
