@@ -94,8 +94,10 @@ static CUresult run_nodes(struct batch *batch, CUgraph copy, const struct graph_
     capture_mode_restore(mode);
     CUresult result = ran ? CUDA_SUCCESS : call_pass_on(batch->call);
 
-    for (size_t i = 0; i < batch->count; i++)
+    for (size_t i = 0; i < batch->count; i++) {
+        launch_note_result(&batch->launches[i], batch->call, result);
         launch_end(&batch->launches[i]);
+    }
     return result;
 }
 

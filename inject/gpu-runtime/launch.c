@@ -186,6 +186,19 @@ bool launch_prepare(struct launch *launch, enum variant variant)
            launch_refuse(launch, error.message);
 }
 
+void launch_note_result(struct launch *launch, const struct call *call, CUresult result)
+{
+    struct rtfit_error failure;
+
+    if (driver_check(result, call->entry->name, &failure))
+        return;
+    if (launch->fate == GPU_ENTRY_UNPATCHED)
+        error_append(&launch->reason, "; the original failed too: %s", failure.message);
+    else
+        error_set(&launch->reason, 0, "the original failed: %s", failure.message);
+    launch->fate = GPU_ENTRY_UNPATCHED;
+}
+
 void launch_end(struct launch *launch)
 {
     struct rtfit_launch *seen = &launch->seen;

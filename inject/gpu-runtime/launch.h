@@ -32,6 +32,8 @@ void launch_begin(struct launch *launch);
 bool launch_prepare(struct launch *launch, enum variant variant);
 /* Gives up patching one that should have been, and returns false. */
 bool launch_refuse(struct launch *launch, const char *reason);
+/* Takes what the program's call is to return. */
+void launch_note_result(struct launch *launch, const struct call *call, CUresult result);
 /* Tells the tool and the journal. */
 void launch_end(struct launch *launch);
 

@@ -44,10 +44,7 @@ static CUresult run(const struct call *call, size_t argument, struct launch *lau
     capture_mode_restore(mode);
     CUresult result = ran ? CUDA_SUCCESS : call_pass_on(call);
 
-    if (!driver_check(result, call->entry->name, &launch->reason)) {
-        error_prefix(&launch->reason, "it did not run at all");
-        launch->fate = GPU_ENTRY_UNPATCHED;
-    }
+    launch_note_result(launch, call, result);
     launch_end(launch);
     return result;
 }

@@ -95,7 +95,7 @@ static void accel_sim_lines_are_those_of_a_real_gpu(void **state)
     (void)state;
     test_needs_data();
     expect_status(0, "STANDIN_CUDA_SM=80 " RUN "--tool mem-trace --option format=accel-sim -o ours "
-                                               "-- $PROGRAMS/gpu-workloads -n 50000 " WORKLOADS
+                     "-- $PROGRAMS/gpu-workloads -n 50000 " WORKLOADS
                      "/all.cuda13.sm_80.O3.cubin vector_add");
     expect_status(0,
                   "cat ours | %s > a && cat $DATA/gpu-traces/vectoradd-sm80.traceg | %s > b && "

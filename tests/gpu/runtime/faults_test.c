@@ -47,16 +47,20 @@ static void a_driver_that_rejects_the_patched_module(void **state)
     assert_int_equal(json_u64_at(run, "instrumented_launches"), 4);
 }
 
+/* The executor cannot run such code either, so this shows only that the driver gets the original.
+ */
 static void an_unsupported_architecture(void **state)
 {
     (void)state;
     expect_status(0,
                   WORKLOADS "/ptxas -arch=sm_100 -e vector_add " WORKLOADS "/all.ptx -o new.cubin");
-    struct outcome run = run_command("STANDIN_CUDA_SM=100 " RUN
-                                     "--tool traffic -- $PROGRAMS/gpu-finder new.cubin 300");
+    expect_error(2, "cuLaunchKernel gave 200",
+                 "STANDIN_CUDA_SM=100 $PROGRAMS/gpu-finder new.cubin 8");
+    json_t *run = expect_json(2, "STANDIN_CUDA_SM=100 " RUN
+                                 "--json --tool traffic -- $PROGRAMS/gpu-finder new.cubin 8");
 
-    assert_contains(run.err, "not instrumented, 1 launch of vector_add: ");
-    assert_contains(run.err, "sm_100");
+    expect_unpatched(run, "sm_100");
+    expect_unpatched(run, "the original failed too: cuLaunchKernel gave CUDA_ERROR_INVALID_IMAGE");
 }
 
 static void a_corrupt_cache_is_mended(void **state)
