@@ -53,9 +53,12 @@ static void report_clobber(const struct context *context, const struct block *bl
 static bool leaves_function(const struct context *context, const struct block *block,
                             const struct step *step)
 {
-    return step->call == CALL_OUTSIDE || (step->shape->flow == RTFIT_SASS_FLOW_RETURN &&
-                                          (!context->called[block->routine] ||
-                                           block->routine == context->code->blocks[0].routine));
+    const struct code *code = context->code;
+
+    if (step->shape->flow != RTFIT_SASS_FLOW_RETURN)
+        return step->call == CALL_OUTSIDE;
+    return !context->called[block->routine] ||
+           (block->routine == code->blocks[0].routine && !code->function->is_kernel);
 }
 
 static void check_original(const struct context *context, const struct values *values,

@@ -36,15 +36,20 @@ static bool keeps_order(const struct access *access, unsigned queue)
     return access->queue == queue && queue != QUEUE_GLOBAL;
 }
 
-/* An unguarded instruction has GUARD_ALWAYS, and so does one whose guard is uniform. */
-static uint8_t guard_of(const struct shape *shape)
+/*
+ * GUARD_ALWAYS for a uniform guard too, and for inserted code: that may borrow a predicate, and
+ * the clobber rule sees to it that the program gets it back.
+ */
+static uint8_t guard_of(const struct step *step)
 {
-    return shape->guard_place < PLACE_UNIFORM_PREDICATE ? shape->guard : GUARD_ALWAYS;
+    bool known = !step->inserted && step->shape->guard_place < PLACE_UNIFORM_PREDICATE;
+
+    return known ? step->shape->guard : GUARD_ALWAYS;
 }
 
-bool access_is_apart(const struct access *access, const struct shape *shape)
+bool access_is_apart(const struct access *access, const struct step *step)
 {
-    return access->guard != GUARD_ALWAYS && (access->guard ^ guard_of(shape)) == GUARD_INVERTED;
+    return access->guard != GUARD_ALWAYS && (access->guard ^ guard_of(step)) == GUARD_INVERTED;
 }
 
 bool access_feeds(const struct access *access, const struct shape *shape)
@@ -183,8 +188,8 @@ void pending_begin(struct pending *pending, const struct step *step, unsigned co
 {
     const struct shape *shape = step->shape;
     unsigned after_write = bit_of(step->control.write_scoreboard);
-    struct access reads = {.guard = guard_of(shape), .places = shape->reads};
-    struct access writes = {.guard = guard_of(shape), .places = shape->writes};
+    struct access reads = {.guard = guard_of(step), .places = shape->reads};
+    struct access writes = {.guard = guard_of(step), .places = shape->writes};
     bool changed = false;
 
     if (shape->queue == QUEUE_WARPGROUP)

@@ -49,7 +49,7 @@ struct pending {
 bool step_is_asynchronous(const struct step *step);
 
 /* Whether their guards are opposite, so that no thread does both. */
-bool access_is_apart(const struct access *access, const struct shape *shape);
+bool access_is_apart(const struct access *access, const struct step *step);
 /* Whether the order of a queue lets the instruction read the result, or overwrite the register. */
 bool access_feeds(const struct access *access, const struct shape *shape);
 bool access_precedes(const struct access *access, const struct shape *shape);

@@ -39,7 +39,7 @@ static void find_conflicts(const struct context *context, const struct pending *
         unsigned read = places_next_common(&access->places, &shape->reads, 0);
         unsigned written = places_next_common(&access->places, &shape->writes, 0);
 
-        if (access_is_apart(access, shape))
+        if (access_is_apart(access, &context->code->steps[index]))
             continue;
         if (access->writes && read != NO_PLACE && !access_feeds(access, shape))
             report_access(context, index, access, read, "reads");
@@ -70,7 +70,7 @@ static void walk(void *opaque, void *state, const struct block *block)
             pending_begin(pending, step, context->counted);
         if (shape->blocking && !shape->conditional)
             pending_drain_sources(pending);
-        if (pending->guards & predicates)
+        if ((pending->guards & predicates) && !step->inserted)
             pending_forget_guards(pending, predicates);
         if (pending->overflowed)
             REPORT_STEP(context->checker, UNKNOWN, context->code, index,
