@@ -174,7 +174,7 @@ struct trace read_traceg(const char *path, const struct buffers *buffers)
     return trace;
 }
 
-static int by_warp_then_time(const void *left, const void *right)
+static int by_threads_then_time(const void *left, const void *right)
 {
     const struct access *a = left, *b = right;
     int order = memcmp(a, b, offsetof(struct access, offset));
@@ -199,8 +199,8 @@ void assert_same_trace(struct trace *got, struct trace *expected)
 
     if (count == 0 || got->accesses.count == 0)
         test_fail("a trace is empty");
-    qsort(got->accesses.items, got->accesses.count, sizeof(struct access), by_warp_then_time);
-    qsort(expected->accesses.items, count, sizeof(struct access), by_warp_then_time);
+    qsort(got->accesses.items, got->accesses.count, sizeof(struct access), by_threads_then_time);
+    qsort(expected->accesses.items, count, sizeof(struct access), by_threads_then_time);
     for (size_t i = 0; i < count && i < got->accesses.count; i++)
         assert_same_access(&got->accesses.items[i], &expected->accesses.items[i]);
     assert_int_equal(got->accesses.count, count);

@@ -15,10 +15,10 @@ struct access {
     char kernel[32];
     unsigned block[3];
     unsigned warp;
-    unsigned offset;
     uint32_t mask;
+    unsigned offset;
     uint64_t addresses[32];
-    /* Its place in the source, which keeps each warp's accesses in order. */
+    /* Its place in the source, which keeps accesses in order. */
     size_t sequence;
 };
 
@@ -37,7 +37,10 @@ struct trace read_tool_trace(const char *path, const struct buffers *buffers);
 /* Accel-Sim's format, for vector_add. */
 struct trace read_traceg(const char *path, const struct buffers *buffers);
 
-/* Each warp must make the same accesses in the same order. Frees both. */
+/*
+ * Each warp must make the same accesses, and those of one mask in the same order. The sides of a
+ * branch may take turns differently. Frees both.
+ */
 void assert_same_trace(struct trace *got, struct trace *expected);
 
 #endif
