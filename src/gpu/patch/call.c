@@ -56,6 +56,19 @@ static void load_arguments(const struct site *site, const struct request *reques
     }
 }
 
+/* Such a barrier cannot be put aside: see device_code_mirror_barriers. */
+static bool breaks_from(const struct rtfit_flow *flow, unsigned barriers)
+{
+    for (size_t i = 0; i < flow->info.instruction_count; i++) {
+        const struct rtfit_sass_instruction *instruction = &flow->instructions[i];
+
+        if (instruction->flow == RTFIT_SASS_FLOW_BREAK &&
+            (barriers >> instruction->operands[1].number & 1))
+            return true;
+    }
+    return false;
+}
+
 static void plan_frame(struct frame *frame, struct site *site, const struct request *request)
 {
     struct rtfit_sass_registers clobbered = request->callee->writes;
@@ -75,6 +88,9 @@ static void plan_frame(struct frame *frame, struct site *site, const struct requ
         patch_refuse_at(site->patch, site->index, "%s would overwrite a product that is in flight",
                         request->callee->function->name);
     frame_plan(frame, site, request, &clobbered, frame_aligned(places.stack_bytes));
+    if (frame->saved.barriers && breaks_from(site->patch->flow, frame->saved.barriers))
+        patch_refuse_at(site->patch, site->index, "%s needs a barrier that threads may break from",
+                        request->callee->function->name);
 }
 
 static void note_needs(struct rtfit_patch *patch, const struct request *request)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "gpu/patch/attributes.h"
+#include "gpu/patch/frame.h"
 
 #define HOW_TO_COMPILE "nvcc -cubin -Xptxas -astoolspatch --keep-device-functions"
 
@@ -43,6 +44,16 @@ static bool check_instruction(const struct rtfit_sass_instruction *instruction,
     return true;
 }
 
+void device_code_mirror_barriers(struct rtfit_sass_instruction *instruction)
+{
+    for (size_t i = 0; i < instruction->operand_count; i++) {
+        struct rtfit_sass_operand *operand = &instruction->operands[i];
+
+        if (operand->kind == RTFIT_SASS_BARRIER)
+            operand->number = (uint8_t)(BARRIER_COUNT - 1 - operand->number);
+    }
+}
+
 static bool read_instructions(struct device_function *function, struct rtfit_error *error)
 {
     struct rtfit_flow *flow = NULL;
@@ -50,10 +61,12 @@ static bool read_instructions(struct device_function *function, struct rtfit_err
     uint32_t prologue = ok ? barrier_prologue_length(flow) : 0;
 
     for (size_t i = 0; ok && i < flow->info.instruction_count; i++) {
+        struct rtfit_sass_instruction instruction = flow->instructions[i];
         struct effects effects;
 
-        ok = check_instruction(&flow->instructions[i], error);
-        rtfit_sass_effects(&flow->instructions[i], &effects.reads, &effects.writes);
+        ok = check_instruction(&instruction, error);
+        device_code_mirror_barriers(&instruction);
+        rtfit_sass_effects(&instruction, &effects.reads, &effects.writes);
         set_add(i > 0 && i < prologue ? &function->prologue_writes : &function->writes,
                 &effects.writes);
     }

@@ -36,6 +36,13 @@ void device_code_close(struct device_code *device_code);
 bool device_code_find(struct device_code *device_code, const char *name,
                       const struct device_function **found, struct rtfit_error *error);
 
+/*
+ * The compiler numbers convergence barriers upwards, so a device function's are turned to count
+ * down from the last. Saving the program's would not do: while one is put aside, threads on another
+ * path may break from it, and the others would then wait for them for ever.
+ */
+void device_code_mirror_barriers(struct rtfit_sass_instruction *instruction);
+
 /* Copies all that the patch's calls need to the end of its code, and links those calls. */
 void device_code_append(struct rtfit_patch *patch);
 

@@ -3,6 +3,7 @@
  * absolute address. Here all such addresses become offsets in the patched function's code.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "gpu/binary/bytes.h"
 #include "gpu/patch/device_code.h"
@@ -37,13 +38,30 @@ static void relocate(struct rtfit_patch *patch, size_t start,
     }
 }
 
+/* Every instruction is known, and any barrier's number fits, so none of this can fail. */
+static struct word mirrored_word(const struct rtfit_cubin_function *function, size_t at)
+{
+    const struct rtfit_sass_isa *isa;
+    struct rtfit_sass_instruction instruction;
+    struct rtfit_error error;
+    uint8_t bytes[WORD_BYTES];
+
+    memcpy(bytes, function->code + at, sizeof(bytes));
+    if (rtfit_sass_isa_get(rtfit_cubin_info(function->cubin)->sm, &isa, &error) &&
+        rtfit_sass_decode(isa, bytes, at, &instruction)) {
+        device_code_mirror_barriers(&instruction);
+        rtfit_sass_encode(&instruction, bytes, &error);
+    }
+    return (struct word){load_u64(bytes), load_u64(bytes + 8)};
+}
+
 static void copy_function(struct rtfit_patch *patch, const struct rtfit_cubin_function *function)
 {
     struct assembler *code = &patch->result.code;
     size_t start = assembler_here(code);
 
     for (size_t at = 0; at < function->code_bytes; at += WORD_BYTES) {
-        struct word word = {load_u64(function->code + at), load_u64(function->code + at + 8)};
+        struct word word = mirrored_word(function, at);
         bool returns = (word.low & OPCODE_MASK) == OPCODE_RETURN && word.high & RETURN_IS_ABSOLUTE;
 
         if (returns)

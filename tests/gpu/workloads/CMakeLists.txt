@@ -17,4 +17,3 @@ foreach(name driver faults real_trace tools ways workloads)
 endforeach()
 target_link_libraries(gpu.workloads.driver PRIVATE standin_gpu)
 set_tests_properties(gpu.workloads.tools PROPERTIES FIXTURES_REQUIRED "gpu_workloads;gpu_device_code")
-set_tests_properties(gpu.workloads.tools PROPERTIES DISABLED ON) # The call path does not pass yet.
