@@ -88,7 +88,9 @@ static void plan_frame(struct frame *frame, struct site *site, const struct requ
         patch_refuse_at(site->patch, site->index, "%s would overwrite a product that is in flight",
                         request->callee->function->name);
     frame_plan(frame, site, request, &clobbered, frame_aligned(places.stack_bytes));
-    if (frame->saved.barriers && breaks_from(site->patch->flow, frame->saved.barriers))
+    /* In the prologue the warp is still whole, so there is no other path. */
+    if (frame->saved.barriers && site->index >= site->patch->survey.prologue_length &&
+        breaks_from(site->patch->flow, frame->saved.barriers))
         patch_refuse_at(site->patch, site->index, "%s needs a barrier that threads may break from",
                         request->callee->function->name);
 }
