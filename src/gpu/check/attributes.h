@@ -16,7 +16,7 @@ enum attribute_use {
     /* It may hold offsets, for all we know. */
     ATTRIBUTE_UNKNOWN,
     ATTRIBUTE_FIXED,
-    /* A rewrite may change it, and another rule judges the value. */
+    /* It holds a size that a rewrite may raise, or offsets that the pairing follows. */
     ATTRIBUTE_FREE,
     ATTRIBUTE_OFFSETS,
 };

@@ -13,6 +13,9 @@ bool step_is_asynchronous(const struct step *step)
 {
     const struct shape *shape = step->shape;
 
+    /* It may have a scoreboard, but the compiler relies on its fixed latency. */
+    if (shape->role == ROLE_LOAD_PC)
+        return false;
     if (bit_of(step->control.write_scoreboard) | bit_of(step->control.read_scoreboard))
         return true;
     return shape->unit >= UNIT_QUEUED && shape->role != ROLE_SLEEP &&
