@@ -26,7 +26,11 @@ static void instrument(struct rtfit_patch *patch, void *user)
         struct rtfit_value values[RTFIT_RECORD_MAX_WORDS];
         size_t count = list_registers(instruction, values);
 
-        if (count > 0)
+        if (count == 0)
+            continue;
+        if (rtfit_patch_is_sealed(patch, (uint32_t)instruction->offset))
+            rtfit_patch_trace(patch, site_before(instruction, RTFIT_THREADS_ACTIVE), NULL, 0);
+        else
             rtfit_patch_trace(patch, site_before(instruction, RTFIT_THREADS_GUARDED), values,
                               count);
     }
@@ -49,7 +53,7 @@ static void print_values(const struct rtfit_trace *step, size_t word, FILE *out)
 static void trace(const struct rtfit_launch *launch, const struct rtfit_trace *step)
 {
     struct rtfit_value registers[RTFIT_RECORD_MAX_WORDS];
-    size_t count = list_registers(step->instruction, registers);
+    size_t count = step->words > 0 ? list_registers(step->instruction, registers) : 0;
     FILE *out = rtfit_tool_output();
     bool json = rtfit_tool_wants_json();
 

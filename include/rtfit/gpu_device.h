@@ -28,7 +28,7 @@ struct rtfit_device_control {
     uint64_t lost_records;
     /* What RTFIT_VALUE_LAUNCH gives. */
     uint64_t launch_value;
-    /* How often a writer reads the ring's limit before it gives up. */
+    /* The most times that a writer reads the ring's limit before it gives up. */
     uint32_t patience;
     uint32_t unused;
 };

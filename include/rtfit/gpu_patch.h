@@ -100,6 +100,12 @@ RTFIT_API uint32_t rtfit_patch_run_length(const struct rtfit_patch *patch, uint3
 RTFIT_API bool rtfit_address_operand(const struct rtfit_sass_instruction *instruction,
                                      size_t *operand);
 
+/*
+ * Whether the instruction is in a region where nothing may be inserted, such as a collective one.
+ * Its probes stand at the region's edge, and one that would read other values there is refused.
+ */
+RTFIT_API bool rtfit_patch_is_sealed(const struct rtfit_patch *patch, uint32_t offset);
+
 /* Reserves consecutive 64-bit counters, and returns the number of the first. */
 RTFIT_API uint32_t rtfit_patch_add_counters(struct rtfit_patch *patch, uint32_t count);
 

@@ -23,7 +23,10 @@ struct rtfit_rewrite_options {
     /* NULL selects every kernel. */
     bool (*select)(const struct rtfit_cubin_function *kernel, void *user);
     void *user;
-    /* The tool's device functions: nvcc -cubin -Xptxas -astoolspatch --keep-device-functions. */
+    /*
+     * The tool's device functions: nvcc -cubin -Xptxas -astoolspatch --keep-device-functions, or
+     * for more than 24 registers nvcc -cubin -rdc=true.
+     */
     const struct rtfit_cubin *device_code;
     /* Spill rather than take fresh registers, so that as many blocks stay resident as before. */
     bool keep_occupancy;

@@ -9,12 +9,6 @@
 #include "gpu/patch/patch.h"
 #include "gpu/patch/values.h"
 
-/* Both ends are inside it. */
-struct region {
-    size_t first;
-    size_t last;
-};
-
 static bool sets_active_mask(const struct rtfit_sass_instruction *instruction)
 {
     return instruction->operand_count > 0 && instruction->operands[0].kind == RTFIT_SASS_KEYWORD &&
@@ -46,6 +40,39 @@ static struct region next_region(struct rtfit_patch *patch, size_t from)
     if (first < count && last == count)
         patch_refuse_at(patch, first, "the region that it opens has no end");
     return (struct region){first, last};
+}
+
+void patch_find_regions(struct rtfit_patch *patch)
+{
+    struct rtfit_error error;
+
+    for (struct region region = next_region(patch, 0);
+         region.last < patch->flow->info.instruction_count;
+         region = next_region(patch, region.last + 1)) {
+        if (!ARRAY_PUSH(&patch->regions, region, &error))
+            patch_refuse(patch, "%s", error.message);
+    }
+}
+
+static int compare_with_region(const void *key, const void *member)
+{
+    const size_t *index = key;
+    const struct region *region = member;
+
+    return (*index > region->last) - (*index < region->first);
+}
+
+static const struct region *find_region(const struct rtfit_patch *patch, size_t index)
+{
+    if (patch->regions.count == 0)
+        return NULL;
+    return bsearch(&index, patch->regions.items, patch->regions.count, sizeof(struct region),
+                   compare_with_region);
+}
+
+bool rtfit_patch_is_sealed(const struct rtfit_patch *patch, uint32_t offset)
+{
+    return find_region(patch, offset / WORD_BYTES) != NULL;
 }
 
 /* Refuses where an instruction from `first` up to `end` writes one of these registers. */
@@ -118,24 +145,16 @@ static void sort_requests(struct rtfit_patch *patch)
 
 void patch_anchor_requests(struct rtfit_patch *patch)
 {
-    struct region region = next_region(patch, 0);
-
     for (size_t i = 0; i < patch->requests.count; i++) {
         struct request *request = &patch->requests.items[i];
+        const struct region *region = find_region(patch, request_index(request));
 
         request->anchor = (uint32_t)request_index(request);
         request->side = request->probe.site.side;
-    }
-    sort_requests(patch);
-    for (size_t i = 0; i < patch->requests.count && !patch->refused; i++) {
-        struct request *request = &patch->requests.items[i];
-
-        while (region.last < request->anchor)
-            region = next_region(patch, region.last + 1);
         if (request->side == RTFIT_AFTER)
             check_after(patch, request);
-        if (region.first <= request->anchor)
-            move_to_edge(patch, request, region);
+        if (region)
+            move_to_edge(patch, request, *region);
     }
     sort_requests(patch);
 }

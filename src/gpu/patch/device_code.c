@@ -35,6 +35,9 @@ static bool check_instruction(const struct rtfit_sass_instruction *instruction,
     if (instruction->flow == RTFIT_SASS_FLOW_INDIRECT_CALL ||
         instruction->flow == RTFIT_SASS_FLOW_INDIRECT_BRANCH)
         return FAIL(error, "it jumps through a pointer or a table");
+    if (instruction->flow == RTFIT_SASS_FLOW_NEXT &&
+        (instruction->properties & RTFIT_SASS_PC_RELATIVE))
+        return FAIL(error, "it reads its own address, as a call to the driver's functions does");
     if (instruction->flow == RTFIT_SASS_FLOW_EXIT)
         return FAIL(error, "it ends its thread");
     for (size_t i = 0; i < instruction->operand_count; i++) {
@@ -54,6 +57,11 @@ void device_code_mirror_barriers(struct rtfit_sass_instruction *instruction)
     }
 }
 
+static bool fail_for_recursion(const struct device_function *function, struct rtfit_error *error)
+{
+    return FAIL(error, "%s calls itself, so its stack has no bound", function->function->name);
+}
+
 static bool read_instructions(struct device_function *function, struct rtfit_error *error)
 {
     struct rtfit_flow *flow = NULL;
@@ -69,6 +77,10 @@ static bool read_instructions(struct device_function *function, struct rtfit_err
         rtfit_sass_effects(&instruction, &effects.reads, &effects.writes);
         set_add(i > 0 && i < prologue ? &function->prologue_writes : &function->writes,
                 &effects.writes);
+    }
+    for (size_t i = 0; ok && i < flow->calls.count; i++) {
+        if (flow->calls.items[i].kind == RTFIT_FLOW_CALL_INSIDE && flow->calls.items[i].target == 0)
+            ok = fail_for_recursion(function, error);
     }
     rtfit_flow_close(flow);
     return ok;
@@ -87,7 +99,8 @@ static bool check_relocation(const struct rtfit_cubin_function *function,
         (relocation->type == RELOCATION_LOW || relocation->type == RELOCATION_HIGH) &&
         relocation->function == function && relocation->addend != 0;
 
-    if (is_return_address || (is_call_relocation(relocation->type) && relocation->function))
+    if (is_return_address || is_yield_relocation(relocation->type) ||
+        (is_call_relocation(relocation->type) && relocation->function))
         return true;
     if (relocation->is_function)
         return FAIL(error, "it needs %s, and can only call what the tool defines",
@@ -110,8 +123,7 @@ static bool read_function(struct device_code *device_code, struct device_functio
     const struct rtfit_cubin_function *code = function->function;
 
     if (function->state != DEVICE_UNREAD)
-        return function->state == DEVICE_READ ||
-               FAIL(error, "%s calls itself, so its stack has no bound", code->name);
+        return function->state == DEVICE_READ || fail_for_recursion(function, error);
     *function = (struct device_function){code, DEVICE_READING, .registers = code->registers};
     bool ok = read_instructions(function, error);
 

@@ -54,4 +54,10 @@ enum {
     RELOCATION_CALL_HOPPER = 0x4b,
 };
 
+/* With these two the linker may turn a YIELD into a NOP. It is as right left alone. */
+static inline bool is_yield_relocation(uint32_t type)
+{
+    return type == 0x44 || type == 0x45;
+}
+
 #endif

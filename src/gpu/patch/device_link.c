@@ -32,7 +32,7 @@ static void relocate(struct rtfit_patch *patch, size_t start,
         word_set_literal(word, (uint32_t)(start * WORD_BYTES + (uint64_t)relocation->addend));
     } else if (relocation->type == RELOCATION_HIGH) {
         word_set_literal(word, 0);
-    } else {
+    } else if (!is_yield_relocation(relocation->type)) {
         word_make_call_relative(word);
         add_call(patch, index, relocation->function->index);
     }

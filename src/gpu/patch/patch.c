@@ -28,7 +28,7 @@ static void find_liveness(struct rtfit_patch *patch)
     }
 }
 
-/* Products have a fixed latency, and so has double precision on the chips that are fast at it. */
+/* Products have a fixed latency, and from sm_90 on so has double precision. */
 static bool has_variable_latency(const struct rtfit_patch *patch,
                                  const struct rtfit_sass_instruction *instruction)
 {
@@ -38,7 +38,7 @@ static bool has_variable_latency(const struct rtfit_patch *patch,
     const char *opcode = rtfit_sass_opcode(instruction);
 
     if (opcode[0] == 'D')
-        return sm != 80 && sm != 90;
+        return sm < 90;
     if (strcmp(opcode, "R2UR") == 0)
         return sm < 90;
     return !strstr(opcode, "MMA");
@@ -95,6 +95,7 @@ void patch_free(struct rtfit_patch *patch)
     patched_code_free(&patch->result);
     rtfit_liveness_close(patch->liveness);
     rtfit_flow_close(patch->flow);
+    free(patch->regions.items);
     free(patch->requests.items);
     free(patch->values.items);
     free(patch->removals.items);

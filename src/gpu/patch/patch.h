@@ -106,11 +106,18 @@ struct pending_call {
     const struct device_function *callee;
 };
 
+/* Instructions between which nothing may be inserted. Both ends are inside it. */
+struct region {
+    size_t first;
+    size_t last;
+};
+
 struct rtfit_patch {
     const struct rtfit_cubin_function *function;
     struct ledger *ledger;
     struct ceilings ceilings;
     struct rtfit_flow *flow;
+    ARRAY_OF(struct region) regions;
     ARRAY_OF(struct request) requests;
     ARRAY_OF(struct rtfit_value) values;
     /* Indexes of instructions. */
@@ -136,6 +143,8 @@ void patch_refuse(struct rtfit_patch *patch, const char *format, ...) PRINTF_LIK
 void patch_refuse_at(struct rtfit_patch *patch, size_t index, const char *format, ...)
     PRINTF_LIKE(3);
 
+/* Comes before the tool makes any request. */
+void patch_find_regions(struct rtfit_patch *patch);
 /* Meets the requests, or refuses. The steps below are its own, in their order. */
 void patch_build(struct rtfit_patch *patch);
 void patch_survey(struct rtfit_patch *patch);

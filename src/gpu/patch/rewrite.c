@@ -92,6 +92,7 @@ static void instrument(struct job *job, struct rtfit_patch *patch)
         patch->refused = true;
         return;
     }
+    patch_find_regions(patch);
     job->options.instrument(patch, job->options.user);
     for (size_t i = 0; i < patch->flow->info.instruction_count; i++) {
         if (!patch->flow->instructions[i].form)

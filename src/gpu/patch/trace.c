@@ -62,8 +62,8 @@ static void reserve(const struct writer *writer)
     unsigned size = writer->position;
     uint32_t padding = writer->lane_bytes % 8;
 
-    asm_count_bits(code, size, writer->header + 1);
-    asm_multiply_wide(code, size, size, writer->lane_bytes);
+    asm_count_bits(code, writer->header, writer->header + 1);
+    asm_multiply_wide(code, size, writer->header, writer->lane_bytes);
     asm_add(code, size, size, from_literal((uint32_t)sizeof(struct rtfit_record) + padding));
     if (padding > 0)
         asm_logic(code, size, size, from_literal(~UINT32_C(7)), LOGIC_A_AND_B);
@@ -107,9 +107,8 @@ static void test_patience(const struct writer *writer, unsigned control, unsigne
 static size_t wait_for_room(const struct writer *writer)
 {
     struct assembler *code = writer->code;
+    /* It starts as the count of threads, which is near enough to 0. */
     unsigned tries = writer->header;
-
-    asm_move(code, tries, from_register(RZ));
     size_t retry = assembler_here(code);
 
     test_for_room(writer);
