@@ -15,6 +15,7 @@ extern const struct command gpu_list_command;
 extern const struct command gpu_disasm_command;
 extern const struct command gpu_run_command;
 extern const struct command gpu_check_command;
+extern const struct command gpu_patch_command;
 extern const struct command gpu_selftest_command;
 
 #endif

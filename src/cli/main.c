@@ -7,19 +7,13 @@
 #include "report/printable.h"
 
 static const struct command *const commands[] = {
-    &doctor_command,
-    &record_command,
-    &predict_command,
-    &run_command,
-    &verify_command,
-    &footprint_command,
-    &probe_command,
-    &gpu_list_command,
-    &gpu_disasm_command,
-    &gpu_run_command,
-    &gpu_check_command,
-    &gpu_selftest_command,
-    NULL,
+    &doctor_command,       &record_command,
+    &predict_command,      &run_command,
+    &verify_command,       &footprint_command,
+    &probe_command,        &gpu_list_command,
+    &gpu_disasm_command,   &gpu_run_command,
+    &gpu_check_command,    &gpu_patch_command,
+    &gpu_selftest_command, NULL,
 };
 
 static void print_log(enum log_level level, const char *message)
