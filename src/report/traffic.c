@@ -15,7 +15,10 @@ void print_evidence(const struct traffic_source *source, FILE *out)
         fprintf(out, "Traffic: modelled (misses of the cache model, %s each); times are emulated\n",
                 size.text);
     else if (strcmp(source->read_event, GPU_READ_EVENT) == 0)
-        fprintf(out, "Traffic: proxy (GPU kernels' requests to the cache, %s each, not DRAM transactions)\n", size.text);
+        fprintf(
+            out,
+            "Traffic: proxy (GPU kernels' requests to the cache, %s each, not DRAM transactions)\n",
+            size.text);
     else if (source->evidence == EVIDENCE_PROXY)
         fprintf(out, "Traffic: proxy (%s, which is not memory traffic, taken as %s each)\n",
                 source->read_event, size.text);

@@ -27,7 +27,8 @@ static void set(struct shape *shape, enum transfer_kind kind, unsigned to, unsig
                 unsigned count)
 {
     if (to != NO_PLACE && from != NO_PLACE)
-        shape->transfer = (struct transfer){(uint8_t)kind, (uint8_t)count, (uint16_t)to, (uint16_t)from};
+        shape->transfer =
+            (struct transfer){(uint8_t)kind, (uint8_t)count, (uint16_t)to, (uint16_t)from};
 }
 
 static bool is_stack_start(const struct rtfit_sass_operand *source)
