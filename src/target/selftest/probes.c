@@ -109,5 +109,5 @@ const struct selftest_probe selftest_probes[SELFTEST_PROBE_COUNT] = {
     {"count", count_accesses, words_counted},
     {"sum", sum_accesses, words_summed},
     {"trace", trace_accesses, words_traced},
-    {"trace-spilling", trace_accesses, words_traced, true},
+    {"trace-compact", trace_accesses, words_traced, true},
 };
