@@ -171,6 +171,15 @@ def variants(names: list[str]) -> Iterator[Variant]:
                 yield Variant(HERE / f"{source}.cu", *specification.split())
 
 
+def prepare(*folders: Path) -> toolkit.Toolkit:
+    """Makes the cache and these folders, and finds the tools, one builder at a time."""
+    for path in (OBJECTS, *folders):
+        path.mkdir(parents=True, exist_ok=True)
+    with open(toolkit.CACHE / "toolkit.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return toolkit.find()
+
+
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
@@ -181,11 +190,7 @@ def main() -> None:
         - {Path(source).name for source in VARIANTS}
     ):
         sys.exit(f"no such source in the corpus: {', '.join(sorted(unknown))}")
-    for path in (OBJECTS, folder / "bin", folder / "held-out"):
-        path.mkdir(parents=True, exist_ok=True)
-    with open(toolkit.CACHE / "toolkit.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        tools = toolkit.find()
+    tools = prepare(folder / "bin", folder / "held-out")
     os.environ["NVDISASM_PATH"] = str(tools.programs["nvdisasm"].parent)
     write_launchers(tools, folder / "bin")
     # Neighbours in this order come from different sources, so they seldom wait for the same PTX.

@@ -4,7 +4,6 @@
 FOLDER then holds kernels.sm_NN.cubin, and a tool's device functions in each of WAYS.
 """
 
-import fcntl
 import sys
 from pathlib import Path
 
@@ -34,11 +33,7 @@ def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     folder = Path(sys.argv[1]).resolve()
-    for path in (corpus.OBJECTS, folder):
-        path.mkdir(parents=True, exist_ok=True)
-    with open(toolkit.CACHE / "toolkit.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        tools = toolkit.find()
+    tools = corpus.prepare(folder)
     for arch in ("87", "90"):
         for name, way in WAYS.items():
             cubin = device_code(tools, arch, way)

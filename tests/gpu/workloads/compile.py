@@ -4,14 +4,11 @@
 FOLDER then holds all.ptx, all.fatbin, ptxas, and all.cudaNN.sm_NN.LEVEL.cubin for each variant.
 """
 
-import fcntl
 import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "corpus"))
-
-import toolkit  # noqa: E402
 
 import build as corpus  # noqa: E402
 
@@ -30,11 +27,7 @@ def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     folder = Path(sys.argv[1]).resolve()
-    for path in (corpus.OBJECTS, folder):
-        path.mkdir(parents=True, exist_ok=True)
-    with open(toolkit.CACHE / "toolkit.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        tools = toolkit.find()
+    tools = corpus.prepare(folder)
     variants = [corpus.Variant(HERE / "kernels/all.cu", *v.split()) for v in VARIANTS]
     cubins = [
         corpus.link(folder / f"{variant.name}.cubin", corpus.assemble(tools, variant))
