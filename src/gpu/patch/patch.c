@@ -41,6 +41,9 @@ static bool has_variable_latency(const struct rtfit_patch *patch,
         return sm < 90;
     if (strcmp(opcode, "R2UR") == 0)
         return sm < 90;
+    /* The compiler never gives these two a scoreboard, and NANOSLEEP with one is illegal. */
+    if (strcmp(opcode, "NANOSLEEP") == 0 || strcmp(opcode, "LEPC") == 0)
+        return false;
     return !strstr(opcode, "MMA");
 }
 

@@ -1,4 +1,6 @@
 /* `rtfit gpu patch`, as a user runs it. */
+#include <string.h>
+
 #include "sample.h"
 #include "support/test.h"
 
@@ -52,6 +54,34 @@ static void a_refused_kernel_is_named_and_the_status_is_1(void **state)
     assert_contains(out, "4 of 5 kernels");
 }
 
+/* It reads a register late, as stores do, but is an illegal instruction with a scoreboard. */
+static void a_sleep_gets_no_scoreboard(void **state)
+{
+    size_t sleeps = 0;
+
+    (void)state;
+    expect_status(0, PATCH BUILD_DIR "/corpus/warp.cuda13.sm_80.O3.cubin --tool reg-trace -o out");
+    struct sample sample = sample_open("out");
+
+    for (size_t i = 0; i < rtfit_cubin_function_count(sample.cubin); i++) {
+        struct rtfit_flow *flow = NULL;
+        struct rtfit_error error;
+
+        assert_ok(rtfit_flow_open(rtfit_cubin_function_at(sample.cubin, i), &flow, &error), error);
+        for (size_t j = 0; j < rtfit_flow_info(flow)->instruction_count; j++) {
+            const struct rtfit_sass_instruction *sleep = &rtfit_flow_info(flow)->instructions[j];
+
+            if (strcmp(rtfit_sass_opcode(sleep), "NANOSLEEP") != 0)
+                continue;
+            assert_int_equal(sleep->control.read_scoreboard, RTFIT_SASS_NO_SCOREBOARD);
+            sleeps += sleep->operands[1].kind == RTFIT_SASS_REGISTER;
+        }
+        rtfit_flow_close(flow);
+    }
+    assert_true(sleeps > 0);
+    sample_close(&sample);
+}
+
 static void bad_input_is_named_and_nothing_is_written(void **state)
 {
     static const char *const cases[][2] = {
@@ -80,6 +110,7 @@ int main(void)
         cmocka_unit_test(json_has_the_selected_kernel_before_and_after),
         cmocka_unit_test(keeping_the_occupancy_takes_no_more_than_32_registers),
         cmocka_unit_test(a_refused_kernel_is_named_and_the_status_is_1),
+        cmocka_unit_test(a_sleep_gets_no_scoreboard),
         cmocka_unit_test(bad_input_is_named_and_nothing_is_written),
     };
 
