@@ -29,6 +29,12 @@ bool database_execute(struct recording *recording, const char *sql, struct rtfit
            database_failed(recording, error);
 }
 
+bool database_lacks_table(struct recording *recording, const char *table)
+{
+    return sqlite3_table_column_metadata(recording->db, NULL, table, NULL, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_ERROR;
+}
+
 sqlite3_stmt *database_statement(struct recording *recording, const char *sql,
                                  struct rtfit_error *error)
 {

@@ -34,6 +34,8 @@ bool database_failed(struct recording *recording, struct rtfit_error *error);
 /* Says that the file is damaged, and how, and returns false. */
 bool database_damaged(struct recording *recording, const char *how, struct rtfit_error *error);
 bool database_execute(struct recording *recording, const char *sql, struct rtfit_error *error);
+/* The file was written before that table existed. */
+bool database_lacks_table(struct recording *recording, const char *table);
 
 /* The statement for `sql`, a string constant, ready to bind. The recording owns it. */
 sqlite3_stmt *database_statement(struct recording *recording, const char *sql,

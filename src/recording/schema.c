@@ -10,6 +10,10 @@ const char recording_schema[] =
     "CREATE TABLE sample_blocks (run INTEGER NOT NULL, first_sample INTEGER NOT NULL,"
     " samples INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (run, first_sample));"
 
+    "CREATE TABLE jobs (run INTEGER NOT NULL, sequence INTEGER NOT NULL, process INTEGER NOT NULL,"
+    " thread INTEGER NOT NULL, start_ns INTEGER NOT NULL, end_ns INTEGER NOT NULL,"
+    " counted_ns INTEGER, flags INTEGER NOT NULL, PRIMARY KEY (run, sequence)) WITHOUT ROWID;"
+
     "CREATE TABLE allocations (run INTEGER NOT NULL, sequence INTEGER NOT NULL,"
     " time_ns INTEGER NOT NULL, process INTEGER NOT NULL, thread INTEGER NOT NULL,"
     " action INTEGER NOT NULL, api INTEGER NOT NULL, kind INTEGER NOT NULL,"
