@@ -1,63 +1,61 @@
+/* Questions to a board. board_file.c reads one. */
 #include "bandwidth/board.h"
 
-#include "base/yaml.h"
+#include <string.h>
 
-static bool read_format(const struct yaml_value *value, void *board, struct rtfit_error *error)
+const char *const calibration_method_names[] = {"entered", "busy-cycles", "knee", NULL};
+
+const struct board_accelerator *board_accelerator(const struct board *board, const char *name)
 {
-    uint64_t version;
-
-    (void)board;
-    return yaml_read_count(value, &version, error) &&
-           (version == BOARD_FORMAT_VERSION ||
-            FAIL_IN(value, error, "this rtfit reads format %d; use a newer one",
-                    BOARD_FORMAT_VERSION));
+    for (size_t i = 0; i < board->accelerator_count; i++) {
+        if (yaml_same_word(board->accelerators[i].name, name))
+            return &board->accelerators[i];
+    }
+    return NULL;
 }
 
-/* It is for the people who read the file. */
-static bool read_name(const struct yaml_value *value, void *board, struct rtfit_error *error)
+bool board_check_calibrated(const struct board *board, const struct board_accelerator *accelerator,
+                            struct rtfit_error *error)
 {
-    const char *name;
-
-    (void)board;
-    return yaml_read_text(value, &name, error);
+    if (board->cpu.fills_bytes_per_s[READS] == 0 || board->saturation_ppm == 0)
+        return FAIL(error,
+                    "%s:%zu: the board is not calibrated: it has no '%s'; run 'rtfit calibrate -o "
+                    "my-board.yaml' on it, and use that file",
+                    board->file, board->line,
+                    board->cpu.fills_bytes_per_s[READS] ? "saturation"
+                                                        : "cpu: {fills_dram_at: ...}");
+    if (accelerator && accelerator->dram.fills_bytes_per_s[READS] == 0)
+        return FAIL(error,
+                    "%s:%zu: %s is not calibrated: it has no 'fills_dram_at'; enter that, or "
+                    "measure it with 'rtfit calibrate --accelerator %s'",
+                    board->file, accelerator->line, accelerator->name, accelerator->name);
+    return true;
 }
 
-static bool read_line_size(const struct yaml_value *value, void *bytes, struct rtfit_error *error)
+static bool has_fact(const struct board *board, const char *key, const char *value)
 {
-    return yaml_read_bytes(value, bytes, error) &&
-           (*(uint64_t *)bytes > 0 || FAIL_IN(value, error, "it must be more than zero"));
+    for (size_t i = 0; i < board->machine_count; i++) {
+        if (strcmp(board->machine[i].key, key) == 0 && strcmp(board->machine[i].value, value) == 0)
+            return true;
+    }
+    return false;
 }
 
-static bool read_regulator(const struct yaml_value *value, void *field, struct rtfit_error *error)
+bool board_check_recording(const struct board *board, const struct recording *recording,
+                           bool *compared, struct rtfit_error *error)
 {
-    static const struct yaml_field fields[] = {
-        {"time", yaml_read_duration, offsetof(struct overhead, time_ns), true},
-        {"events", yaml_read_count, offsetof(struct overhead, events)},
-        {0},
-    };
-    struct board *board = field;
+    *compared = false;
+    for (size_t i = 0; i < board->machine_count; i++) {
+        const struct machine_fact *fact = &board->machine[i];
+        const char *recorded = recording_text(recording, fact->key);
 
-    board->has_overhead = true;
-    return yaml_read_fields(value, fields, &board->overhead, error);
-}
-
-bool board_load(const char *path, struct board *board, struct rtfit_error *error)
-{
-    static const struct yaml_field fields[] = {
-        {"format", read_format},
-        {"name", read_name},
-        {"line", read_line_size, offsetof(struct board, line_bytes)},
-        {"contention_latency", yaml_read_duration, offsetof(struct board, contention_latency_ns)},
-        {"regulator", read_regulator},
-        {0},
-    };
-    struct yaml_value root;
-
-    *board = (struct board){0};
-    if (!yaml_load_file(path, &root, error))
-        return false;
-    bool ok = yaml_read_fields(&root, fields, board, error);
-
-    yaml_release(&root);
-    return ok;
+        if (recorded && !has_fact(board, fact->key, recorded))
+            return FAIL(error,
+                        "%s is from another board or clock setting: its %s is '%s', and %s:%zu "
+                        "has '%s'; record and calibrate on one board, set the same way",
+                        recording_name(recording), fact->key, recorded, board->file, fact->line,
+                        fact->value);
+        *compared = *compared || recorded;
+    }
+    return true;
 }

@@ -1,2 +1,3 @@
 rtfit_test(worst_case worst_case_test.c behaviours.c)
 rtfit_test(predictor predictor_test.c behaviours.c)
+rtfit_test(board board_test.c)
