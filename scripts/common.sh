@@ -7,6 +7,11 @@ say() {
     printf '%s\n' "$*" >&2
 }
 
+# listed_packages LIST: the packages of scripts/packages/LIST.txt, one a line.
+listed_packages() {
+    sed 's/ *#.*//; /^$/d' "scripts/packages/$1.txt"
+}
+
 # install_packages LIST...: installs the missing Debian packages of scripts/packages/LIST.txt.
 install_packages() {
     local list package missing=() as_root=()
@@ -19,7 +24,7 @@ install_packages() {
             if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
                 missing+=("$package")
             fi
-        done < <(sed 's/ *#.*//; /^$/d' "scripts/packages/$list.txt")
+        done < <(listed_packages "$list")
     done
     ((${#missing[@]})) || return 0
 
