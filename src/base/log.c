@@ -1,5 +1,6 @@
 #include "base/log.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -21,4 +22,16 @@ void log_message(enum log_level level, const char *format, ...)
     vsnprintf(message, sizeof(message), format, arguments);
     va_end(arguments);
     current_sink(level, message);
+}
+
+void log_steps(const char *what, uint64_t done, uint64_t total)
+{
+    static const char full[] = "####################";
+    const int width = sizeof(full) - 1;
+
+    if (done >= total)
+        log_message(LOG_BAR, "%s", "");
+    else
+        log_message(LOG_BAR, "[%-*.*s] %.40s: %" PRIu64 " of %" PRIu64, width,
+                    (int)((double)done / (double)total * width), full, what, done + 1, total);
 }

@@ -2,10 +2,13 @@
 #ifndef BASE_LOG_H
 #define BASE_LOG_H
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 enum log_level {
-    /* Worth showing only to someone who is watching. */
+    /* These two are worth showing only to someone who is watching. A bar replaces the last one. */
+    LOG_BAR,
     LOG_PROGRESS,
     LOG_NOTE,
     LOG_WARNING,
@@ -13,6 +16,8 @@ enum log_level {
 
 void log_set_sink(void (*sink)(enum log_level level, const char *message));
 void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
+/* Draws a bar of `done` steps in `total`, and takes it away when they are all done. */
+void log_steps(const char *what, uint64_t done, uint64_t total);
 
 #define log_progress(...) log_message(LOG_PROGRESS, __VA_ARGS__)
 #define log_note(...) log_message(LOG_NOTE, __VA_ARGS__)

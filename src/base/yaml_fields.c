@@ -1,6 +1,7 @@
 /* Between the tree's values and the fields of a struct. */
 #include "base/yaml.h"
 
+#include "base/spelling.h"
 #include "base/units.h"
 
 typedef bool quantity_parser(const char *text, uint64_t *value, struct rtfit_error *error);
@@ -8,13 +9,18 @@ typedef bool quantity_parser(const char *text, uint64_t *value, struct rtfit_err
 static bool check_key(const struct yaml_value *value, const struct yaml_field *fields,
                       struct rtfit_error *error)
 {
+    struct spelling spelling = {.word = value->key};
+
     for (const struct yaml_field *field = fields; field->key; field++) {
         if (yaml_same_word(field->key, value->key))
             return true;
+        spelling_offer(&spelling, field->key);
     }
     error_set(error, 0, "there is no such key; the keys here are");
     for (const struct yaml_field *field = fields; field->key; field++)
         error_append(error, "%s %s", field == fields ? "" : ",", field->key);
+    if (spelling.nearest)
+        error_append(error, "; did you mean %s?", spelling.nearest);
     yaml_place(value, error);
     return false;
 }

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
+#include "base/spelling.h"
+#include "cli/terminal.h"
+#include "report/paragraph.h"
 #include "report/printable.h"
 
 #define MAX_OPTIONS 40
@@ -40,6 +44,23 @@ static void build_tables(const struct command *command, struct getopt_tables *ta
     }
 }
 
+static bool refuse_long_option(const struct command *command, const char *word,
+                               struct rtfit_error *error)
+{
+    const char *name = word + strspn(word, "-");
+    char bare_name[64];
+    struct spelling spelling = {.word = bare_name};
+
+    snprintf(bare_name, sizeof(bare_name), "%.*s", (int)strcspn(name, "="), name);
+    for (const struct command_option *option = command->options; option->name; option++)
+        spelling_offer(&spelling, option->name);
+    if (spelling.nearest && strcmp(spelling.nearest, bare_name) == 0)
+        return FAIL(error, "--%s takes no value", bare_name);
+    if (spelling.nearest)
+        return FAIL(error, "there is no option %s; did you mean --%s?", word, spelling.nearest);
+    return FAIL(error, "there is no option %s; see 'rtfit %s --help'", word, command->name);
+}
+
 static bool store_option(const struct command *command, int code, const char *word, void *settings,
                          struct rtfit_error *error)
 {
@@ -52,7 +73,7 @@ static bool store_option(const struct command *command, int code, const char *wo
     }
     if (optopt > 0 && optopt < FIRST_LONG_CODE && strncmp(word, "--", 2) != 0)
         return FAIL(error, "there is no option -%c; see 'rtfit %s --help'", optopt, command->name);
-    return FAIL(error, "there is no option %s; see 'rtfit %s --help'", word, command->name);
+    return refuse_long_option(command, word, error);
 }
 
 bool command_parse(const struct command *command, int argc, char **argv, void *settings,
@@ -84,23 +105,41 @@ bool command_parse(const struct command *command, int argc, char **argv, void *s
            FAIL(error, "give the program to run, as in: %s", command->example);
 }
 
+struct option_form option_form(const struct command_option *option)
+{
+    struct option_form form;
+
+    snprintf(form.text, sizeof(form.text), "--%s%s%s", option->name, option->value_name ? " " : "",
+             option->value_name ? option->value_name : "");
+    return form;
+}
+
 void command_print_help(const struct command *command, FILE *out)
 {
-    fprintf(out, "Usage: rtfit %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage,
-            command->summary);
+    int width = 0;
+
+    fprintf(out, "Usage: rtfit %s %s\n\n%s.\n\n", command->name, command->usage, command->summary);
+    if (command->details) {
+        print_paragraph("", command->details, out);
+        fputc('\n', out);
+    }
+    fputs("Options:\n", out);
+    for (const struct command_option *option = command->options; option->name; option++)
+        width = (int)max_u64((uint64_t)width, strlen(option_form(option).text));
     for (const struct command_option *option = command->options; option->name; option++) {
         char letter[] = {'-', option->letter, ',', '\0'};
-        char form[64];
+        char lead[sizeof(struct option_form) + 16];
 
-        snprintf(form, sizeof(form), "--%s %s", option->name,
-                 option->value_name ? option->value_name : "");
-        fprintf(out, "  %3s %-22s %s\n", option->letter ? letter : "", form, option->help);
+        snprintf(lead, sizeof(lead), "  %3s %-*s  ", option->letter ? letter : "", width,
+                 option_form(option).text);
+        print_paragraph(lead, option->help, out);
     }
     fprintf(out, "\nExample:\n  %s\n", command->example);
 }
 
 int command_failed(const struct command *command, const struct rtfit_error *error)
 {
+    terminal_clear_progress();
     fprintf(stderr, "rtfit %s: ", command->name);
     print_printable(error->message, stderr);
     fputc('\n', stderr);

@@ -32,6 +32,8 @@ struct command_option {
     /* offsetof the field in the command's settings. */
     size_t offset;
     const char *help;
+    /* Values for a shell to offer, with spaces between them, or NULL. */
+    const char *choices;
 };
 
 struct command {
@@ -40,6 +42,11 @@ struct command {
     const char *summary;
     const char *usage;
     const char *example;
+    /* A paragraph for --help and the man page, and the command's page in docs/. */
+    const char *details;
+    const char *manual;
+    /* Operands for a shell to offer, with spaces between them, or NULL. */
+    const char *choices;
     /* Ended by an entry with no name. */
     const struct command_option *options;
     /* The first operand begins a program's command line, so no option of ours follows it. */
@@ -64,6 +71,12 @@ struct operands {
 bool command_parse(const struct command *command, int argc, char **argv, void *settings,
                    struct operands *operands, struct rtfit_error *error);
 
+struct option_form {
+    char text[64];
+};
+
+/* "--budget BUDGET" */
+struct option_form option_form(const struct command_option *option);
 void command_print_help(const struct command *command, FILE *out);
 
 /* Prints the error and returns the command's status for one. */

@@ -23,7 +23,7 @@ static const struct command_option options[] = {
      offsetof(struct settings, forecast.request.deadline_ns),
      "find the smallest budget that meets it; exit 1 if it is missed"},
     {"basis", 0, "FIGURE", option_basis, offsetof(struct settings, forecast.request.basis),
-     "what must meet the deadline: bound (default) or envelope"},
+     "what must meet the deadline: bound (default) or envelope", "bound envelope"},
     FORECAST_OPTIONS(struct settings),
     {"clock", 0, "RATE", option_frequency, offsetof(struct settings, forecast.import.clock_hz),
      "the rate of an E-WarP file's cpu_cycles, like 1GHz"},

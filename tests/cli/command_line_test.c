@@ -1,12 +1,15 @@
 #include "support/test.h"
 
+#define LIST_COMMANDS                                                                     \
+    "rtfit --help | sed -n '/^Commands/,/^$/s/^  \\(.\\{12\\}\\) .*/\\1/p' >commands && " \
+    "test $(wc -l <commands) -ge 6"
+
 static void every_command_has_help_with_an_example(void **state)
 {
     (void)state;
-    expect_status(0, "rtfit --help | sed -n 's/^  \\(.\\{12\\}\\) .*/\\1/p' >commands; test $(wc "
-                     "-l <commands) -ge 6 &&\n"
-                     "while read -r name; do rtfit $name --help | grep -q \"^  rtfit $name\" || "
-                     "exit; done <commands");
+    expect_status(0, LIST_COMMANDS " && while read -r name; do\n"
+                                   "rtfit $name --help | grep -q \"^  rtfit $name\" || exit\n"
+                                   "done <commands");
 }
 
 static void a_mistake_is_named(void **state)
@@ -20,6 +23,53 @@ static void a_mistake_is_named(void **state)
     expect_error(2, "give the program to run", "rtfit record -n 3");
 }
 
+static void a_mistyped_name_gets_a_suggestion(void **state)
+{
+    (void)state;
+    expect_error(2, "did you mean 'predict'?", "rtfit predcit app.rtfit");
+    expect_error(2, "did you mean 'footprint'?", "rtfit help Footprnt");
+    expect_error(2, "'gpu lsit' is not a command; did you mean 'gpu list'?", "rtfit gpu lsit");
+    expect_error(2, "did you mean 'gpu disasm'?", "rtfit disasm a.cubin");
+    expect_error(2, "did you mean --budget?", "rtfit predict --budgte=1ev");
+    expect_error(2, "--json takes no value", "rtfit predict --json=yes");
+    expect_error(2, "'rtfit --help' lists them", "rtfit frobnicate");
+}
+
+static void every_command_has_a_man_page_with_all_its_options(void **state)
+{
+    (void)state;
+    expect_status(0, "rtfit help --man-pages man && " LIST_COMMANDS " && while read -r name; do\n"
+                     "page=rtfit-$(echo $name | tr ' ' -); grep -q \"BR $page \" man/rtfit.1 &&\n"
+                     "groff -man -ww -Tascii -P-cbou -rLL=200n man/$page.1 >page 2>warnings &&\n"
+                     "! grep . warnings || exit\n"
+                     "for option in $(rtfit $name --help | grep -o -- ' --[a-z-]*'); do\n"
+                     "grep -q -- $option page || exit; done; done <commands");
+}
+
+/* What the completion script offers for the last of the words. */
+static const char *completions(const char *words)
+{
+    return expect_status(0,
+                         "bash -c '. $SOURCE/packaging/rtfit.bash; COMP_WORDS=(rtfit %s);"
+                         "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _rtfit; printf %%s "
+                         "\"${COMPREPLY[*]}\"'",
+                         words)
+        .out;
+}
+
+static void bash_completes_commands_options_and_values(void **state)
+{
+    (void)state;
+    assert_string_equal(completions("foo"), "footprint");
+    assert_string_equal(completions("g"), "gpu");
+    assert_string_equal(completions("gpu d"), "disasm");
+    assert_string_equal(completions("help gpu l"), "list");
+    assert_string_equal(completions("predict a.rtfit --dead"), "--deadline");
+    assert_string_equal(completions("predict --basis \"\""), "bound envelope");
+    assert_string_equal(completions("predict a.r"), "");
+    assert_string_equal(completions("record -- ./app --r"), "");
+}
+
 static void results_that_cannot_be_written_are_an_error(void **state)
 {
     (void)state;
@@ -31,6 +81,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_has_help_with_an_example),
         cmocka_unit_test(a_mistake_is_named),
+        cmocka_unit_test(a_mistyped_name_gets_a_suggestion),
+        cmocka_unit_test(every_command_has_a_man_page_with_all_its_options),
+        cmocka_unit_test(bash_completes_commands_options_and_values),
         cmocka_unit_test(results_that_cannot_be_written_are_an_error),
     };
 
