@@ -1,21 +1,15 @@
 /* rtfit footprint: how much memory a recorded program takes under an allocator model. */
 #include "report/footprint.h"
-#include "base/log.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/option_types.h"
 #include "import/import.h"
 
-#include <stdlib.h>
-
-#define DEFAULT_ALIGNMENT_BYTES 256
 #define MAX_ALIGNMENT_BYTES (UINT64_C(1) << 30)
-#define DEFAULT_SITES 5
 
 struct settings {
     struct footprint_request request;
     struct option_list allocators;
-    uint64_t sites;
     const char *arena_header;
     bool calls;
     bool json;
@@ -49,7 +43,8 @@ static const struct command_option options[] = {
      "the cost of a driver's context, in place of the model's"},
     {"startup", 0, "TIME", option_duration, AT(request.startup_ns),
      "warn of allocations later than this (default: half of the run)"},
-    {"sites", 0, "COUNT", option_count, AT(sites), "how many call sites to list (default 5)"},
+    {"sites", 0, "COUNT", option_count, AT(request.max_sites),
+     "how many call sites to list (default 5)"},
     {"calls", 0, NULL, option_flag, AT(calls), "also print the state after each call"},
     {"advice", 0, NULL, option_flag, AT(request.always_advise), "give advice however long the run"},
     {"arena-header", 0, "FILE", option_text, AT(arena_header),
@@ -60,17 +55,6 @@ static const struct command_option options[] = {
     {0},
 };
 
-/* JSON is read by programs, and whoever runs them must still hear of it. */
-static void warn_of_missing_evidence(const struct footprint *footprint)
-{
-    for (size_t i = 0; i < footprint->estimate_count; i++) {
-        if (footprint->estimates[i].evidence_missing) {
-            log_warning("evidence is missing, so the figures may be too low; see \"missing\"");
-            return;
-        }
-    }
-}
-
 static bool answer(const struct settings *settings, int *status, struct rtfit_error *error)
 {
     struct footprint footprint;
@@ -78,12 +62,10 @@ static bool answer(const struct settings *settings, int *status, struct rtfit_er
 
     if (ok && settings->arena_header)
         ok = footprint_save_arena_header(&footprint, settings->arena_header, error);
-    if (ok && settings->json) {
-        warn_of_missing_evidence(&footprint);
+    if (ok && settings->json)
         ok = footprint_print_json(&footprint, settings->calls, stdout, error);
-    } else if (ok) {
+    else if (ok)
         ok = footprint_print_text(&footprint, settings->calls, stdout, error);
-    }
     *status = footprint.verdict > LIMIT_HOLDS ? STATUS_VIOLATED : STATUS_HOLDS;
     footprint_release(&footprint);
     return ok;
@@ -92,34 +74,21 @@ static bool answer(const struct settings *settings, int *status, struct rtfit_er
 static bool open_and_answer(const struct operands *files, struct settings *settings, int *status,
                             struct rtfit_error *error)
 {
-    if (files->count == 0 || files->program)
-        return FAIL(error, "give one or more recordings; see 'rtfit footprint --help'");
-    struct recording **recordings = calloc(files->count, sizeof(struct recording *));
-    bool ok = recordings || FAIL_NO_MEMORY(error);
+    struct recording **recordings;
+    bool ok = import_open_all(files->items, files->count, &recordings, error);
 
-    for (size_t i = 0; ok && i < files->count; i++)
-        ok = import_open(files->items[i], NULL, &recordings[i], error);
     settings->request.recordings = recordings;
     settings->request.recording_count = files->count;
     settings->request.model_names = settings->allocators.items;
     settings->request.model_count = settings->allocators.count;
-    settings->request.max_sites = settings->sites;
     ok = ok && answer(settings, status, error);
-    for (size_t i = 0; recordings && i < files->count; i++)
-        recording_close(recordings[i]);
-    free(recordings);
+    import_close_all(recordings, files->count);
     return ok;
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-    struct settings settings = {
-        .request = {.limit.bytes = NOT_RECORDED,
-                    .context_bytes = NOT_RECORDED,
-                    .startup_ns = NOT_RECORDED,
-                    .alignment_bytes = DEFAULT_ALIGNMENT_BYTES},
-        .sites = DEFAULT_SITES,
-    };
+    struct settings settings = {footprint_defaults()};
     struct rtfit_error error;
     struct operands files;
     int status;

@@ -2,9 +2,8 @@
 #ifndef CLI_TRAFFIC_OPTIONS_H
 #define CLI_TRAFFIC_OPTIONS_H
 
-#include "bandwidth/forecast.h"
 #include "cli/option_types.h"
-#include "import/import.h"
+#include "import/forecast_inputs.h"
 
 option_parser option_budget;  /* struct budget */
 option_parser option_budgets; /* struct budget_list */
@@ -42,18 +41,5 @@ option_parser option_budgets; /* struct budget_list */
      "the traffic of one count in a perf or E-WarP file"}
 
 /* clang-format on */
-
-struct forecast_settings {
-    struct forecast_request request;
-    struct import_options import;
-    const char *board_path;
-};
-
-struct forecast_settings forecast_defaults(void);
-
-/* Loads the board and the files. `first`, where given, is left open for the caller to close. */
-bool load_forecast_inputs(struct forecast_settings *settings, char *const *paths, size_t path_count,
-                          struct workload *workload, struct recording **first,
-                          struct rtfit_error *error);
 
 #endif

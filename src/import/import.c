@@ -74,3 +74,24 @@ bool import_open(const char *path, const struct import_options *options,
     }
     return ok;
 }
+
+bool import_open_all(char *const *paths, size_t count, struct recording ***recordings,
+                     struct rtfit_error *error)
+{
+    *recordings = count ? calloc(count, sizeof(struct recording *)) : NULL;
+    if (!*recordings)
+        return count ? FAIL_NO_MEMORY(error)
+                     : FAIL(error, "give one or more recordings; 'rtfit record' makes one");
+    for (size_t i = 0; i < count; i++) {
+        if (!import_open(paths[i], NULL, &(*recordings)[i], error))
+            return false;
+    }
+    return true;
+}
+
+void import_close_all(struct recording **recordings, size_t count)
+{
+    for (size_t i = 0; recordings && i < count; i++)
+        recording_close(recordings[i]);
+    free(recordings);
+}

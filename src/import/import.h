@@ -19,4 +19,9 @@ struct import_options {
 bool import_open(const char *path, const struct import_options *options,
                  struct recording **recording, struct rtfit_error *error);
 
+/* Opens every file, with no options. Close them whether or not this succeeds. */
+bool import_open_all(char *const *paths, size_t count, struct recording ***recordings,
+                     struct rtfit_error *error);
+void import_close_all(struct recording **recordings, size_t count);
+
 #endif

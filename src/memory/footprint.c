@@ -163,6 +163,17 @@ static bool add_advice(struct footprint *footprint, struct rtfit_error *error)
     return true;
 }
 
+struct footprint_request footprint_defaults(void)
+{
+    return (struct footprint_request){
+        .limit.bytes = NOT_RECORDED,
+        .context_bytes = NOT_RECORDED,
+        .startup_ns = NOT_RECORDED,
+        .alignment_bytes = 256,
+        .max_sites = 5,
+    };
+}
+
 bool footprint_compute(const struct footprint_request *request, struct footprint *footprint,
                        struct rtfit_error *error)
 {

@@ -19,7 +19,7 @@ struct footprint_request {
     uint64_t startup_ns;
     /* Of the buffers in an arena. */
     uint64_t alignment_bytes;
-    size_t max_sites;
+    uint64_t max_sites;
     /* Without it, advice is left out where it would take more than a few seconds. */
     bool always_advise;
 };
@@ -44,6 +44,9 @@ struct footprint {
     struct advice_list advice;
     bool advice_left_out;
 };
+
+/* No recordings, no limit, and the rest as the manual has it. */
+struct footprint_request footprint_defaults(void);
 
 /* Release the footprint whether or not this succeeds. */
 bool footprint_compute(const struct footprint_request *request, struct footprint *footprint,

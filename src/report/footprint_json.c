@@ -1,6 +1,7 @@
 /* docs/footprint.md lists the keys. */
 #include "report/footprint.h"
 
+#include "base/log.h"
 #include "report/json.h"
 
 /* Adds the members of `more`, taking both. NULL where either is, or memory ran out. */
@@ -233,11 +234,23 @@ static bool add_call(const struct footprint_call *call, void *context, struct rt
            FAIL_NO_MEMORY(error);
 }
 
+/* JSON is read by programs, and whoever runs them must still hear of it. */
+static void warn_of_missing_evidence(const struct footprint *footprint)
+{
+    for (size_t i = 0; i < footprint->estimate_count; i++) {
+        if (footprint->estimates[i].evidence_missing) {
+            log_warning("evidence is missing, so the figures may be too low; see \"missing\"");
+            return;
+        }
+    }
+}
+
 bool footprint_print_json(const struct footprint *footprint, bool calls, FILE *out,
                           struct rtfit_error *error)
 {
     json_t *object = estimate_json(&footprint->survey, &footprint->estimates[0]);
 
+    warn_of_missing_evidence(footprint);
     object = merged(merged(object, summary_json(footprint)), details_json(footprint));
     if (calls)
         object = merged(object, json_pack("{s[]}", "calls"));

@@ -1,0 +1,21 @@
+/* From the files and the board that a user names to the workload of a forecast. */
+#ifndef IMPORT_FORECAST_INPUTS_H
+#define IMPORT_FORECAST_INPUTS_H
+
+#include "bandwidth/forecast.h"
+#include "import/import.h"
+
+struct forecast_settings {
+    struct forecast_request request;
+    struct import_options import;
+    const char *board_path;
+};
+
+struct forecast_settings forecast_defaults(void);
+
+/* Loads the board and the files. `first`, where given, is left open for the caller to close. */
+bool load_forecast_inputs(struct forecast_settings *settings, char *const *paths, size_t path_count,
+                          struct workload *workload, struct recording **first,
+                          struct rtfit_error *error);
+
+#endif
