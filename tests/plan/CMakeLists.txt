@@ -1,0 +1,1 @@
+rtfit_test(plan_file plan_file_test.c)
