@@ -1,0 +1,6 @@
+# What the cross build makes for the ARM machine's $PROGRAMS.
+set(tests "${PROJECT_SOURCE_DIR}/tests")
+rtfit_test_program(workload ${tests}/target/programs/workload.c)
+rtfit_test_program(unprivileged ${tests}/target/programs/unprivileged.c)
+rtfit_test_program(heap-client ${tests}/trace/programs/heap_client.c)
+target_compile_options(heap-client PRIVATE -O2 -g)
