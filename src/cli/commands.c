@@ -11,6 +11,7 @@ const struct command *const commands[] = {
     &predict_command,
     &run_command,
     &verify_command,
+    &load_command,
     &footprint_command,
     &probe_command,
     &gpu_list_command,

@@ -50,6 +50,11 @@ bool option_duration(const char *text, void *field, struct rtfit_error *error)
     return parse_duration(text, field, error) && require_positive(text, field, error);
 }
 
+bool option_bandwidth(const char *text, void *field, struct rtfit_error *error)
+{
+    return parse_bandwidth(text, field, error) && require_positive(text, field, error);
+}
+
 bool option_frequency(const char *text, void *field, struct rtfit_error *error)
 {
     return parse_frequency(text, field, error) && require_positive(text, field, error);

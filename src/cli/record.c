@@ -28,7 +28,7 @@ static const struct command_option options[] = {
     {"output", 'o', "FILE", option_text, offsetof(struct settings, output_path),
      "the recording (default: the program's name, with .rtfit)"},
     {"event", 0, "EVENT", option_text, offsetof(struct settings, counter.event),
-     "a perf event, model, gpu or none (default: the PMU, else model)"},
+     "a perf event, model, load, gpu or none (default: the PMU, else model)"},
     COUNTER_OPTIONS(struct settings),
     {"interval", 0, "TIME", option_duration, offsetof(struct settings, plan.interval_ns),
      "between samples: a tenth of the period (default 100us)"},

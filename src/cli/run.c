@@ -35,7 +35,7 @@ static const struct command_option options[] = {
     {"period", 0, "TIME", option_duration, offsetof(struct settings, period_ns),
      "the regulation period (default 1ms)"},
     {"event", 0, "EVENT", option_text, offsetof(struct settings, counter.event),
-     "a perf event, or model (default: the PMU's refills)"},
+     "a perf event, model or load (default: the PMU's refills)"},
     COUNTER_OPTIONS(struct settings),
     {"method", 0, "METHOD", option_method, offsetof(struct settings, method),
      "insist on throttle or signals (default: the first allowed)"},

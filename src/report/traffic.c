@@ -4,6 +4,7 @@
 
 #include "bandwidth/budget.h"
 #include "recording/gpu.h"
+#include "target/load/published.h"
 
 void print_evidence(const struct traffic_source *source, FILE *out)
 {
@@ -11,6 +12,8 @@ void print_evidence(const struct traffic_source *source, FILE *out)
 
     if (source->evidence == EVIDENCE_NONE)
         fputs("Traffic: not recorded\n", out);
+    else if (strcmp(source->read_event, LOAD_EVENT) == 0)
+        fprintf(out, "Traffic: modelled (the lines that rtfit load touched, %s each)\n", size.text);
     else if (source->evidence == EVIDENCE_MODELLED)
         fprintf(out, "Traffic: modelled (misses of the cache model, %s each); times are emulated\n",
                 size.text);

@@ -69,6 +69,22 @@ bool cpufreq_read(int cpu, const char *file, char *line, size_t line_size)
     return file_read_line(line, line_size, "/sys/devices/system/cpu/cpu%d/cpufreq/%s", cpu, file);
 }
 
+struct last_cache last_cache_of(int cpu)
+{
+    static const char path[] = "/sys/devices/system/cpu/cpu%d/cache/index%d/%s";
+    struct last_cache cache = {0};
+    struct rtfit_error ignored;
+    char line[512];
+
+    /* The levels are in order, and a size is written like "2048K". */
+    for (int index = 0; file_read_line(line, sizeof(line), path, cpu, index, "size"); index++) {
+        cache.bytes = strtoull(line, NULL, 10) << 10;
+        file_read_line(line, sizeof(line), path, cpu, index, "shared_cpu_list");
+        cpus_parse(line, &cache.cpus, &ignored);
+    }
+    return cache;
+}
+
 static bool set_if_known(struct recording *recording, const char *key, const char *value,
                          struct rtfit_error *error)
 {

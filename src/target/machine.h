@@ -3,6 +3,7 @@
 #define TARGET_MACHINE_H
 
 #include "recording/recording.h"
+#include "target/cpus.h"
 
 #define CPUINFO_PATH "/proc/cpuinfo"
 
@@ -17,6 +18,15 @@ struct cpu_identity cpu_identify(const char *cpuinfo_path, int cpu);
 
 /* False where the CPU's clock is not scaled, or has no such file. */
 bool cpufreq_read(int cpu, const char *file, char *line, size_t line_size);
+
+/* `bytes` is 0 where the kernel does not say, and then `cpus` is empty. */
+struct last_cache {
+    uint64_t bytes;
+    /* Those that share it. */
+    cpu_set_t cpus;
+};
+
+struct last_cache last_cache_of(int cpu);
 
 /* Stores the kernel, board, clocks and power mode, for a program on `cpu`. */
 bool machine_describe(struct recording *recording, int cpu, struct rtfit_error *error);

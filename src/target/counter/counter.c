@@ -8,6 +8,7 @@
 #include "target/counter/cpu_events.h"
 #include "target/counter/pmu.h"
 #include "target/cpus.h"
+#include "target/load/published.h"
 #include "target/machine.h"
 
 static bool check_one_kind_of_core(const cpu_set_t *cpus, struct rtfit_error *error)
@@ -70,8 +71,20 @@ static bool choose_kind(const struct counter_options *options, const cpu_set_t *
                  "model): its traffic is modelled and its times are emulated");
     if (!event || strcmp(event, "model") == 0)
         return model_counter_init(counter, options->cache, error);
+    if (strcmp(event, LOAD_EVENT) == 0) {
+        load_counter_init(counter);
+        return true;
+    }
     return strcmp(event, "none") == 0 ||
            perf_counter_init(counter, event, options->write_event, error);
+}
+
+/* A recording's own figures may be given back, as `verify` does. */
+static bool asks_for_other_events(const struct counter_options *options,
+                                  const struct traffic_source *source)
+{
+    return (options->write_event && strcmp(options->write_event, source->write_event) != 0) ||
+           (options->event_bytes && options->event_bytes != source->event_bytes);
 }
 
 bool counter_choose(const struct counter_options *options, const cpu_set_t *cpus, bool may_emulate,
@@ -82,7 +95,7 @@ bool counter_choose(const struct counter_options *options, const cpu_set_t *cpus
         return false;
     if (options->cache && counter->kind != &model_counter_kind)
         return FAIL(error, "--cache is for the cache model; add --event model");
-    if ((options->write_event || options->event_bytes) && counter->kind != &perf_counter_kind)
+    if (counter->kind != &perf_counter_kind && asks_for_other_events(options, &counter->source))
         return FAIL(error,
                     "--write-event and --event-size are for perf events; name one with --event");
     set_event_size(counter, options->event_bytes);
@@ -128,6 +141,8 @@ bool meter_read(struct meter *meter, struct reading *reading, struct rtfit_error
 
 void meter_close(struct meter *meter)
 {
+    if (meter->counter && meter->counter->kind->close)
+        meter->counter->kind->close(meter);
     for (enum channel channel = READS; channel < CHANNELS; channel++)
         alarm_close(&meter->alarms[channel]);
     while (meter->fd_count > 0)

@@ -11,7 +11,7 @@
 
 /* What the user asked for. NULL and 0 take the defaults. */
 struct counter_options {
-    /* A perf event, "model" or "none". The default is the PMU's events for this CPU. */
+    /* A perf event, "model", "load" or "none". The default is the PMU's events for this CPU. */
     const char *event;
     const char *write_event;
     uint64_t event_bytes;
@@ -37,6 +37,9 @@ struct counter {
     struct cache_geometry cache;
     struct cache_model *model;
     int model_segment;
+
+    /* Of the load kind, while a run lasts. */
+    struct published_load *load;
 };
 
 /* Totals since the meter was opened. */
@@ -65,6 +68,9 @@ struct meter {
     bool grouped;
     /* Readable no later than the event that set_alarm asked for, and perhaps sooner. */
     struct alarm alarms[CHANNELS];
+    /* Of a load that was running already, and its counts until then. */
+    struct published_load *found_load;
+    uint64_t events_before[CHANNELS];
 };
 
 struct counter_kind {
@@ -74,6 +80,8 @@ struct counter_kind {
     /* May be NULL. */
     bool (*open)(struct meter *meter, struct rtfit_error *error);
     bool (*read)(struct meter *meter, struct reading *reading, struct rtfit_error *error);
+    /* May be NULL. It may be called twice, and after an `open` that failed. */
+    void (*close)(struct meter *meter);
     /* For a meter of one CPU. */
     bool (*open_alarm)(struct meter *meter, enum channel channel, struct rtfit_error *error);
     bool (*set_alarm)(struct meter *meter, enum channel channel, uint64_t count_now,
@@ -82,11 +90,13 @@ struct counter_kind {
 
 extern const struct counter_kind perf_counter_kind;
 extern const struct counter_kind model_counter_kind;
+extern const struct counter_kind load_counter_kind;
 
 /* Each checks that the counter can be used. */
 bool perf_counter_init(struct counter *counter, const char *read_event, const char *write_event,
                        struct rtfit_error *error);
 bool model_counter_init(struct counter *counter, const char *cache, struct rtfit_error *error);
+void load_counter_init(struct counter *counter);
 
 /* For a program on `cpus`. With no event and no PMU it takes the model, if it `may_emulate`. */
 bool counter_choose(const struct counter_options *options, const cpu_set_t *cpus, bool may_emulate,
