@@ -3,6 +3,7 @@ project(rtfit VERSION 0.1.0 LANGUAGES C)
 
 option(RTFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(RTFIT_TESTS "Build the tests and the benchmarks" OFF)
+option(RTFIT_WERROR "Take the compiler's warnings for errors, as the tests do" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -12,15 +13,20 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wformat=2 -Werror
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wformat=2
                     -Wno-format-nonliteral -Wno-missing-field-initializers)
+if(RTFIT_WERROR OR RTFIT_TESTS)
+  add_compile_options(-Werror)
+endif()
 add_compile_definitions(_GNU_SOURCE RTFIT_VERSION="${PROJECT_VERSION}")
 include_directories(include)
 
+include(GNUInstallDirs)
 include(cmake/targets.cmake)
 add_subdirectory(src)
 rtfit_add_subdirectories(inject)
 add_subdirectory(gpu-tools)
+add_subdirectory(packaging)
 
 if(RTFIT_TESTS AND CMAKE_CROSSCOMPILING)
   add_subdirectory(tests/arm/programs)

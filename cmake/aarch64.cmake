@@ -22,3 +22,8 @@ set(ENV{PKG_CONFIG_LIBDIR} "${RTFIT_SYSROOT}/usr/lib/aarch64-linux-gnu/pkgconfig
 foreach(folder usr/lib usr/share)
   set(ENV{PKG_CONFIG_LIBDIR} "$ENV{PKG_CONFIG_LIBDIR}:${RTFIT_SYSROOT}/${folder}/pkgconfig")
 endforeach()
+
+find_program(RTFIT_EMULATOR qemu-aarch64)
+if(RTFIT_EMULATOR)
+  set(CMAKE_CROSSCOMPILING_EMULATOR "${RTFIT_EMULATOR}" -L "${RTFIT_SYSROOT}")
+endif()

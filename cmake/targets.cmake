@@ -20,6 +20,24 @@ function(rtfit_inject_library name)
   set_target_properties(${name} PROPERTIES PREFIX ""
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/rtfit")
   add_dependencies(rtfit ${name})
+  install(TARGETS ${name} DESTINATION lib/rtfit)
+endfunction()
+
+# Makes TARGET the public library libFILE.so, with the symbols of packaging/libFILE.map and no
+# others. Other projects know it as rtfit::NAME.
+function(rtfit_public_library target file name destination)
+  set(map "${PROJECT_SOURCE_DIR}/packaging/lib${file}.map")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${map}")
+  # Asking for each by name takes it from an archive even where nothing else calls it.
+  file(STRINGS "${map}" symbols REGEX "^ +rtfit_")
+  list(TRANSFORM symbols REPLACE " +(.+)[^a-z0-9_]$" "-Wl,--undefined=\\1")
+  target_link_options(${target} PRIVATE ${symbols} "-Wl,--version-script=${map}"
+                      -Wl,-z,defs,--as-needed)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${name}
+                        VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${map}")
+  add_library(rtfit::${name} ALIAS ${target})
+  install(TARGETS ${target} EXPORT rtfit LIBRARY DESTINATION ${destination}
+          INCLUDES DESTINATION include)
 endfunction()
 
 # A cmocka test of the sources given. Its name in CTest is its folder and NAME: base.units.

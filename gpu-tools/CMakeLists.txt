@@ -12,6 +12,7 @@ function(rtfit_gpu_tool name)
   set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${folder}"
                         BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/..")
   add_dependencies(gpu-tools ${name})
+  install(TARGETS ${name} DESTINATION lib/rtfit/gpu-tools)
 endfunction()
 
 rtfit_gpu_tool(instr-count instr_count.c)
@@ -34,4 +35,5 @@ if(NVCC)
     DEPENDS device.cu "${script}" "${headers}/gpu_device.h" "${headers}/gpu_sender.h")
   add_custom_target(gpu_tools_device_code DEPENDS "${folder}/device.fatbin")
   add_dependencies(gpu-tools gpu_tools_device_code)
+  install(FILES "${folder}/device.fatbin" DESTINATION lib/rtfit/gpu-tools)
 endif()

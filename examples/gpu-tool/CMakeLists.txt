@@ -1,2 +1,9 @@
-# The tool of docs/gpu-tool-api.md. Its test builds it as that page says; this is for the linters.
-add_library(example-gpu-tool OBJECT branches.c)
+cmake_minimum_required(VERSION 3.16)
+project(branches C)
+
+if(NOT TARGET rtfit::gpu)
+  find_package(rtfit 0.1 REQUIRED)
+endif()
+add_library(branches MODULE branches.c)
+target_link_libraries(branches PRIVATE rtfit::gpu)
+set_target_properties(branches PROPERTIES PREFIX "")

@@ -11,3 +11,4 @@ target_link_libraries(probe-worker PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(probe-worker PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/rtfit")
 add_dependencies(rtfit probe-worker)
+install(TARGETS probe-worker DESTINATION lib/rtfit)

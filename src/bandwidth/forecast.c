@@ -1,6 +1,7 @@
 #include "bandwidth/forecast.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "bandwidth/budget_search.h"
 
@@ -134,4 +135,23 @@ bool forecast_margin_is_sound(const struct forecast *forecast)
 {
     return forecast->request->margin_ppm != NOT_RECORDED ||
            forecast->workload->runs.count >= MIN_RUNS_FOR_MARGIN;
+}
+
+bool forecast_holds(const struct forecast *forecast)
+{
+    return forecast->verdict == VERDICT_NO_DEADLINE || forecast->verdict == VERDICT_HOLDS;
+}
+
+bool budget_list_add(struct budget_list *list, const char *text, struct rtfit_error *error)
+{
+    if (list->count == MAX_BUDGETS)
+        return FAIL(error, "it can be given %d times at most", MAX_BUDGETS);
+    return budget_parse(text, &list->items[list->count++], error);
+}
+
+bool basis_parse(const char *text, enum basis *basis, struct rtfit_error *error)
+{
+    *basis = strcmp(text, "envelope") == 0 ? BASIS_ENVELOPE : BASIS_BOUND;
+    return *basis == BASIS_ENVELOPE || strcmp(text, "bound") == 0 ||
+           FAIL(error, "'%s' is neither bound nor envelope", text);
 }

@@ -13,6 +13,10 @@ struct budget_list {
     size_t count;
 };
 
+bool budget_list_add(struct budget_list *list, const char *text, struct rtfit_error *error);
+/* "bound" or "envelope". */
+bool basis_parse(const char *text, enum basis *basis, struct rtfit_error *error);
+
 struct forecast_request {
     struct budget_list budgets;
     struct budget write_budget;
@@ -68,6 +72,8 @@ bool forecast_make(struct workload *workload, const struct forecast_request *req
 
 /* The figure that the deadline is held against. */
 uint64_t forecast_figure(const struct forecast *forecast, const struct prediction *prediction);
+/* There is no deadline, or it is met. */
+bool forecast_holds(const struct forecast *forecast);
 bool forecast_margin_is_sound(const struct forecast *forecast);
 
 #endif

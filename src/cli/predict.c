@@ -1,8 +1,6 @@
-#include <string.h>
-
+#include "report/predict.h"
 #include "cli/commands.h"
 #include "cli/traffic_options.h"
-#include "report/predict.h"
 
 struct settings {
     struct forecast_settings forecast;
@@ -11,11 +9,7 @@ struct settings {
 
 static bool option_basis(const char *text, void *field, struct rtfit_error *error)
 {
-    bool envelope = strcmp(text, "envelope") == 0;
-
-    *(enum basis *)field = envelope ? BASIS_ENVELOPE : BASIS_BOUND;
-    return envelope || strcmp(text, "bound") == 0 ||
-           FAIL(error, "'%s' is neither bound nor envelope", text);
+    return basis_parse(text, field, error);
 }
 
 static const struct command_option options[] = {
@@ -49,9 +43,7 @@ static int predict(const struct command *command, int argc, char **argv)
     workload_release(&workload);
     if (!ok)
         return command_failed(command, &error);
-    bool holds = forecast.verdict == VERDICT_NO_DEADLINE || forecast.verdict == VERDICT_HOLDS;
-
-    return holds ? STATUS_HOLDS : STATUS_VIOLATED;
+    return forecast_holds(&forecast) ? STATUS_HOLDS : STATUS_VIOLATED;
 }
 
 const struct command predict_command = {

@@ -38,6 +38,24 @@ json_t *json_with(json_t *array, json_t *item)
     return NULL;
 }
 
+json_t *json_find(json_t *root, const char *path)
+{
+    json_t *value = root;
+
+    while (value && *path) {
+        size_t length = strcspn(path, ".");
+        char key[128];
+
+        snprintf(key, sizeof(key), "%.*s", (int)length, path);
+        if (json_is_array(value) && length > 0 && strspn(key, "0123456789") == length)
+            value = json_array_get(value, strtoul(key, NULL, 10));
+        else
+            value = json_object_get(value, key);
+        path += length + (path[length] == '.');
+    }
+    return value;
+}
+
 bool json_print(json_t *object, FILE *out, struct rtfit_error *error)
 {
     if (!object)

@@ -14,6 +14,8 @@ json_t *json_quantity(uint64_t value);
 json_t *json_text(const char *text);
 /* Appends `item` and returns `array`, taking both; NULL where either is, or memory ran out. */
 json_t *json_with(json_t *array, json_t *item);
+/* The value at a path such as "predictions.0.bound_ns", or NULL. */
+json_t *json_find(json_t *root, const char *path);
 /* Prints and releases `object`. NULL is an error, so that no partial result is printed. */
 bool json_print(json_t *object, FILE *out, struct rtfit_error *error);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "report/json.h"
 
 #define MAX_OUTPUT_BYTES ((size_t)1 << 30)
 
@@ -167,19 +168,8 @@ json_t *expect_json(int status, const char *format, ...)
 
 json_t *json_at(json_t *root, const char *path)
 {
-    json_t *value = root;
+    json_t *value = json_find(root, path);
 
-    for (const char *step = path; value && *step;) {
-        char key[128];
-        size_t length = strcspn(step, ".");
-
-        snprintf(key, sizeof(key), "%.*s", (int)length, step);
-        if (json_is_array(value))
-            value = json_array_get(value, strtoul(key, NULL, 10));
-        else
-            value = json_object_get(value, key);
-        step += length + (step[length] == '.');
-    }
     if (!value)
         test_fail("the JSON has nothing at %s", path);
     return value;

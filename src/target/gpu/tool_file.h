@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-#define GPU_RUNTIME_LIBRARY "librtfit-gpu.so"
+#define GPU_RUNTIME_LIBRARY "librtfit-gpu.so.0"
 #define GPU_TOOLS_FOLDER "gpu-tools"
 
 /* The library stays loaded for as long as the process lives. */
