@@ -101,7 +101,7 @@ bool command_parse(const struct command *command, int argc, char **argv, void *s
     }
     if (optind < argc)
         operands->program = &argv[optind];
-    return operands->program || !command->operands_are_program ||
+    return operands->program || !command->operands_are_program || command->program_is_optional ||
            FAIL(error, "give the program to run, as in: %s", command->example);
 }
 

@@ -51,6 +51,8 @@ struct command {
     const struct command_option *options;
     /* The first operand begins a program's command line, so no option of ours follows it. */
     bool operands_are_program;
+    /* It may then be left out. */
+    bool program_is_optional;
     /* What follows "--" is a program's command line, and not more operands. */
     bool takes_program;
     /* Its status is its program's, so its own failures are STATUS_OWN_FAILURE. */

@@ -30,6 +30,23 @@ bool option_texts(const char *text, void *field, struct rtfit_error *error)
     return option_text(text, &list->items[list->count++], error);
 }
 
+bool option_pids(const char *text, void *field, struct rtfit_error *error)
+{
+    struct option_pids *list = field;
+    uint64_t pid;
+
+    if (list->count == OPTION_LIST_CAPACITY)
+        return FAIL(error, "it can be given %d times at most", OPTION_LIST_CAPACITY);
+    if (!parse_count(text, &pid, error) || pid == 0 || pid > INT32_MAX)
+        return FAIL(error, "'%s' is not a process id", text);
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i] == (pid_t)pid)
+            return true;
+    }
+    list->items[list->count++] = (pid_t)pid;
+    return true;
+}
+
 bool option_count(const char *text, void *field, struct rtfit_error *error)
 {
     return parse_count(text, field, error);

@@ -2,6 +2,8 @@
 #ifndef CLI_OPTION_TYPES_H
 #define CLI_OPTION_TYPES_H
 
+#include <sys/types.h>
+
 #include "cli/command.h"
 
 #define OPTION_LIST_CAPACITY 64
@@ -12,9 +14,15 @@ struct option_list {
     size_t count;
 };
 
+struct option_pids {
+    pid_t items[OPTION_LIST_CAPACITY];
+    size_t count;
+};
+
 option_parser option_flag;           /* bool */
 option_parser option_text;           /* const char * */
 option_parser option_texts;          /* struct option_list */
+option_parser option_pids;           /* struct option_pids */
 option_parser option_count;          /* uint64_t */
 option_parser option_positive_count; /* uint64_t, not 0 */
 option_parser option_bytes;          /* uint64_t, not 0 */

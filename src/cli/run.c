@@ -1,17 +1,21 @@
 #include <string.h>
 
+#include "base/log.h"
 #include "cli/commands.h"
 #include "cli/program_status.h"
 #include "cli/traffic_options.h"
 #include "report/run.h"
 #include "target/interrupt.h"
 #include "target/program.h"
+#include "target/regulator/hold.h"
 
 struct settings {
     struct budget budgets[CHANNELS];
     uint64_t period_ns;
     struct counter_options counter;
     const char *cpus;
+    struct option_pids pids;
+    bool whole_cpus;
     enum regulator_method method;
     bool json;
 };
@@ -37,6 +41,10 @@ static const struct command_option options[] = {
     {"event", 0, "EVENT", option_text, offsetof(struct settings, counter.event),
      "a perf event, model or load (default: the PMU's refills)"},
     COUNTER_OPTIONS(struct settings),
+    {"pid", 0, "PID", option_pids, offsetof(struct settings, pids),
+     "hold a running program instead; may be repeated"},
+    {"whole-cpus", 0, NULL, option_flag, offsetof(struct settings, whole_cpus),
+     "hold all that runs on the CPUs of --cpu instead"},
     {"method", 0, "METHOD", option_method, offsetof(struct settings, method),
      "insist on throttle or signals (default: the first allowed)"},
     {"json", 0, NULL, option_flag, offsetof(struct settings, json),
@@ -44,15 +52,17 @@ static const struct command_option options[] = {
     {0},
 };
 
-static bool set_up(const struct settings *settings, struct placement *placement,
+static bool set_up(const struct settings *settings, const char *cpus, struct placement *placement,
                    struct regulator_setup *setup, struct rtfit_error *error)
 {
     struct rtfit_error why_not;
+    bool holds = settings->pids.count > 0 || settings->whole_cpus;
     bool ok =
-        placement_choose(settings->cpus, true, placement, error) &&
-        counter_choose(&settings->counter, &placement->measured, false, setup->counter, error);
+        placement_choose(cpus, true, placement, error) &&
+        counter_choose(&settings->counter, &placement->measured, false, setup->counter, error) &&
+        (!holds || hold_check_counter(setup->counter, settings->whole_cpus, error));
 
-    setup->method = settings->method;
+    setup->method = settings->whole_cpus ? METHOD_THROTTLE : settings->method;
     setup->regulation.period_ns = settings->period_ns;
     for (enum channel channel = READS; ok && setup->counter->kind && channel < CHANNELS; channel++)
         ok = budget_to_events(settings->budgets[channel], settings->period_ns,
@@ -75,7 +85,7 @@ static int run_program(const struct command *command, const struct settings *set
     struct launch launch = {0};
     struct rtfit_error error;
 
-    if (!set_up(settings, &placement, &setup, &error))
+    if (!set_up(settings, settings->cpus, &placement, &setup, &error))
         return command_failed(command, &error);
     bool found = launch_init(&launch, &invocation, NULL, &error);
     bool ok = found && regulator_run(&setup, &launch, &run, &error);
@@ -93,25 +103,95 @@ static int run_program(const struct command *command, const struct settings *set
     return status;
 }
 
+static bool hold_until_over(const struct regulator_setup *setup,
+                            const struct process_list *programs, struct regulated_run *run,
+                            struct rtfit_error *error)
+{
+    const cpu_set_t *cpus = &setup->placement->measured;
+    struct cpu_regulation regulations[CPU_SETSIZE];
+    struct hold_setup hold_setup = {setup->counter, setup->method, regulations, 0, programs};
+    struct hold *hold;
+    bool over;
+
+    for (int cpu = cpus_next(cpus, -1); cpu >= 0; cpu = cpus_next(cpus, cpu))
+        regulations[hold_setup.cpu_count++] = (struct cpu_regulation){cpu, setup->regulation};
+    run->cpus = *cpus;
+    bool ok = hold_begin(&hold_setup, &hold, error);
+
+    if (ok)
+        log_note("the budget is in force on CPU %s, until %sCtrl-C", cpus_format(cpus).text,
+                 programs->count > 0 ? "the program ends, or " : "");
+    ok = ok && hold_watch(hold, NO_DEADLINE, &over, error);
+    return hold_end(hold, ok ? run : NULL, error) && ok;
+}
+
+static int hold_running(const struct command *command, struct settings *settings)
+{
+    struct process_list programs = {settings->pids.items, settings->pids.count};
+    struct counter counter;
+    struct placement placement;
+    struct regulator_setup setup = {&counter, &placement};
+    struct regulated_run run = {0};
+    struct rtfit_error error;
+    cpu_set_t cpus;
+    bool ok = settings->whole_cpus
+                  ? set_up(settings, settings->cpus, &placement, &setup, &error)
+                  : hold_check_programs(&programs, &cpus, &error) &&
+                        set_up(settings, cpus_format(&cpus).text, &placement, &setup, &error);
+
+    if (!ok || !hold_until_over(&setup, &programs, &run, &error))
+        return command_failed(command, &error);
+    int status = run.unheld_periods > 0 ? STATUS_OWN_FAILURE : STATUS_HOLDS;
+
+    warn_of_run(&setup, &run);
+    return report_run(&setup, &run, status, settings->json, stdout, &error)
+               ? status
+               : command_failed(command, &error);
+}
+
+static bool check_subject(const struct settings *settings, bool has_program,
+                          struct rtfit_error *error)
+{
+    int subjects = has_program + (settings->pids.count > 0) + settings->whole_cpus;
+
+    if (subjects == 0)
+        return FAIL(error, "give the program to run, as in: %s; or --pid, or --whole-cpus",
+                    run_command.example);
+    if (subjects > 1)
+        return FAIL(error, "give only one of a program to run, --pid and --whole-cpus");
+    if (settings->pids.count > 0 && settings->cpus)
+        return FAIL(error, "--cpu does not move a running program; use 'taskset -a -p -c %s %d'",
+                    settings->cpus, settings->pids.items[0]);
+    if (settings->whole_cpus && !settings->cpus)
+        return FAIL(error, "--whole-cpus needs the CPUs, like --cpu 2-3");
+    return !settings->whole_cpus || settings->method != METHOD_SIGNALS ||
+           FAIL(error, "a whole CPU cannot be stalled with signals; leave out --method");
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
     struct settings settings = {.period_ns = DEFAULT_PERIOD_NS, .method = METHOD_BEST};
     struct operands operands;
     struct rtfit_error error;
     bool ok = command_parse(command, argc, argv, &settings, &operands, &error) &&
+              check_subject(&settings, operands.program != NULL, &error) &&
               (settings.budgets[READS].amount > 0 ||
                FAIL(&error, "give a budget, like --budget 200MiB/s"));
 
-    return ok ? run_program(command, &settings, operands.program) : command_failed(command, &error);
+    if (!ok)
+        return command_failed(command, &error);
+    return operands.program ? run_program(command, &settings, operands.program)
+                            : hold_running(command, &settings);
 }
 
 const struct command run_command = {
     .name = "run",
     .summary = "Run a program under a memory bandwidth budget",
-    .usage = "--budget BUDGET [OPTION]... -- COMMAND...",
+    .usage = "--budget BUDGET [OPTION]... {-- COMMAND... | --pid PID | --whole-cpus}",
     .example = "rtfit run --budget 200MiB/s --cpu 3 -- ./app input.bin",
     .options = options,
     .operands_are_program = true,
+    .program_is_optional = true,
     .returns_program_status = true,
     .run = run,
 };

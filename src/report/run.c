@@ -42,6 +42,12 @@ void warn_of_run(const struct regulator_setup *setup, const struct regulated_run
     if (!CPU_EQUAL(&run->cpus, &setup->placement->measured))
         log_warning("the program moved itself to other CPUs, and had the budget on each of %s",
                     cpus_format(&run->cpus).text);
+    if (run->unheld_periods > 0)
+        log_warning(
+            "the budget did not hold in %s period%s, since the kernel keeps a share of each "
+            "second from real-time threads; 'rtfit apply' lifts that, as does 'sysctl "
+            "kernel.sched_rt_runtime_us=-1' before Linux 6.12",
+            format_count(run->unheld_periods).text, plural(run->unheld_periods));
     if (run->parked_periods > 0)
         log_note("%s stalls were made with signals, since the kernel lets no thread hold a CPU for "
                  "a whole second",
@@ -113,5 +119,9 @@ bool report_run(const struct regulator_setup *setup, const struct regulated_run 
         "stalled_periods", json_quantity(run->stalled_periods), "reads",
         json_channel(setup, run, READS), "writes", json_channel(setup, run, WRITES));
 
+    if (json_object_set_new(object, "unheld_periods", json_quantity(run->unheld_periods)) != 0) {
+        json_decref(object);
+        return FAIL_NO_MEMORY(error);
+    }
     return json_print(json_with_evidence(object, &setup->counter->source), out, error);
 }

@@ -1,8 +1,11 @@
 #include "target/priority.h"
 
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
+#include "base/file.h"
 #include "target/cpus.h"
 
 static int start_at(int priority, pthread_t *thread, int cpu, void *(*body)(void *), void *argument)
@@ -45,6 +48,19 @@ bool realtime_is_allowed(void)
 
     return realtime_thread_start(&thread, sched_getcpu(), do_nothing, NULL) == 0 &&
            pthread_join(thread, NULL) == 0;
+}
+
+bool realtime_is_rationed(int cpu)
+{
+    struct utsname system;
+    char line[32];
+
+    if (!file_read_line(line, sizeof(line), RT_RUNTIME_PATH) || strcmp(line, "-1") != 0)
+        return true;
+    if (file_read_line(line, sizeof(line), FAIR_SERVER_PATH_FORMAT, cpu))
+        return strcmp(line, "0") != 0;
+    /* The fair server came with 6.12, and works whether or not debugfs is mounted. */
+    return uname(&system) != 0 || strverscmp(system.release, "6.12") >= 0;
 }
 
 struct saved_priority priority_raise(void)

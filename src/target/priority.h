@@ -10,6 +10,12 @@
 int realtime_thread_start(pthread_t *thread, int cpu, void *(*body)(void *), void *argument);
 bool realtime_is_allowed(void);
 
+/* The two settings by which the kernel keeps a share of each second for ordinary tasks. */
+#define RT_RUNTIME_PATH "/proc/sys/kernel/sched_rt_runtime_us"
+#define FAIR_SERVER_PATH_FORMAT "/sys/kernel/debug/sched/fair_server/cpu%d/runtime"
+/* Whether it does so on `cpu`, or may. */
+bool realtime_is_rationed(int cpu);
+
 struct saved_priority {
     bool raised;
     int timer_slack_ns;

@@ -114,14 +114,15 @@ size_t counter_channels(const struct counter *counter)
 
 bool counter_begin_run(struct counter *counter, struct launch *launch, struct rtfit_error *error)
 {
-    return !counter->kind || !counter->kind->begin_run ||
-           counter->kind->begin_run(counter, launch, error);
+    counter->in_run = counter->kind && counter->kind->begin_run;
+    return !counter->in_run || counter->kind->begin_run(counter, launch, error);
 }
 
 bool counter_end_run(struct counter *counter, bool ok, struct rtfit_error *error)
 {
     struct rtfit_error later;
 
+    counter->in_run = false;
     if (!counter->kind || !counter->kind->end_run)
         return ok;
     return counter->kind->end_run(counter, ok ? error : &later) && ok;

@@ -26,6 +26,8 @@ struct counter {
     bool counts_kernel;
     /* It counts all masters, so it can neither follow nor regulate a program. */
     bool system_wide;
+    /* It counts all the programs of a run together, and one has begun. */
+    bool in_run;
     /* What it is known to leave out, or "". */
     char caveat[256];
 

@@ -27,6 +27,12 @@ void ledger_open(struct ledger *ledger, const struct regulation *regulation, uin
     ledger->period_end_ns = start_ns + regulation->period_ns;
 }
 
+void ledger_start_from(struct ledger *ledger, const uint64_t counts[CHANNELS])
+{
+    memcpy(ledger->at_start, counts, sizeof(ledger->at_start));
+    memcpy(ledger->counts, counts, sizeof(ledger->counts));
+}
+
 /* `periods` is more than one where the regulator woke late. */
 static void close_period(struct ledger *ledger, uint64_t periods)
 {
@@ -41,7 +47,9 @@ static void close_period(struct ledger *ledger, uint64_t periods)
         if (spent > 0 && ledger_left(ledger, channel) == 0)
             tally->overshoots[channel][bucket_of(excess_u64(spent, budget))]++;
         ledger->debt[channel] =
-            excess_u64(ledger->debt[channel] + spent, scale_u64(budget, periods, 1));
+            excess_u64(ledger->debt[channel] + spent - ledger->written_off[channel],
+                       scale_u64(budget, periods, 1));
+        ledger->written_off[channel] = 0;
         ledger->at_start[channel] = ledger->counts[channel];
     }
     tally->periods += periods;
@@ -65,6 +73,20 @@ void ledger_update(struct ledger *ledger, uint64_t now_ns, const uint64_t counts
         ledger->counts[channel] = max_u64(ledger->counts[channel], counts[channel]);
     if (periods > 0)
         close_period(ledger, periods);
+}
+
+bool ledger_write_off(struct ledger *ledger, const uint64_t counts[CHANNELS])
+{
+    bool notable = false;
+
+    for (enum channel channel = READS; channel < CHANNELS; channel++) {
+        uint64_t events = excess_u64(counts[channel], ledger->counts[channel]);
+
+        ledger->counts[channel] += events;
+        ledger->written_off[channel] += events;
+        notable |= events > ledger->regulation.events[channel] / 16;
+    }
+    return notable;
 }
 
 void ledger_skip_to(struct ledger *ledger, uint64_t now_ns)

@@ -29,14 +29,23 @@ struct ledger {
     uint64_t at_start[CHANNELS];
     uint64_t counts[CHANNELS];
     uint64_t debt[CHANNELS];
+    /* Events of this period that are not to be repaid. */
+    uint64_t written_off[CHANNELS];
     bool stalled;
     struct period_tally tally;
 };
 
 /* The counter reads zero at `start_ns`. */
 void ledger_open(struct ledger *ledger, const struct regulation *regulation, uint64_t start_ns);
+/* Unless it reads this: what came before there was a budget is not charged to it. */
+void ledger_start_from(struct ledger *ledger, const uint64_t counts[CHANNELS]);
 /* Books the counter's totals, then starts a new period if this one has ended. */
 void ledger_update(struct ledger *ledger, uint64_t now_ns, const uint64_t counts[CHANNELS]);
+/*
+ * Books the counter's totals, with what is new in them never to be repaid. Says whether that was
+ * more than a sixteenth of a budget, which interrupts alone do not come to.
+ */
+bool ledger_write_off(struct ledger *ledger, const uint64_t counts[CHANNELS]);
 /* Passes over periods in which nothing was watched, as if the events so far were all recent. */
 void ledger_skip_to(struct ledger *ledger, uint64_t now_ns);
 /* Books the last events and the unfinished period. */

@@ -13,20 +13,21 @@ void *poller_main(void *argument)
     struct lane *lane = argument;
     struct ledger *ledger = &lane->ledger;
     uint64_t poll_ns = max_u64(ledger->regulation.period_ns / POLLS_PER_PERIOD, MIN_POLL_NS);
-    bool parked = false;
 
     priority_raise();
-    lane->shared->parking.wanted = true;
+    lane_expect_parking(lane);
     sem_post(&lane->shared->ready);
     while (!lane->shared->stopping && !lane->failed) {
         uint64_t now_ns = clock_now_ns();
 
         lane->failed = !lane_update(lane, now_ns);
-        parking_set(&lane->shared->parking, &parked, ledger_calls_for_stall(ledger));
+        bool parked = ledger_calls_for_stall(ledger);
+
+        lane_park(lane, parked);
         lane_sleep(
             lane, parked ? ledger->period_end_ns : min_u64(now_ns + poll_ns, ledger->period_end_ns),
             NULL, 0);
     }
-    parking_set(&lane->shared->parking, &parked, false);
+    lane_park(lane, false);
     return NULL;
 }

@@ -36,6 +36,8 @@ struct regulated_run {
     uint64_t stalled_periods;
     /* Of those, the ones that a throttle thread had to make with signals. */
     uint64_t parked_periods;
+    /* Those in which a whole CPU had to be let go, and went past its budget. */
+    uint64_t unheld_periods;
     uint64_t events[CHANNELS];
     uint64_t peak_events[CHANNELS];
     uint64_t overshoot_p99_events[CHANNELS];

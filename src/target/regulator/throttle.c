@@ -5,9 +5,12 @@
  *
  * The kernel gives a twentieth of each second to ordinary tasks, whatever real-time ones want, and
  * the program would use it unchecked. So stalls beyond most of a second are made with signals.
+ * A whole CPU cannot be signalled. Where the kernel keeps that share, it is let go for a part of
+ * each period instead, which is counted, and is far less harmful than 50 ms at once.
  */
 #include <sys/ioctl.h>
 
+#include "target/priority.h"
 #include "target/program.h"
 #include "target/regulator/lane.h"
 
@@ -27,6 +30,8 @@ struct throttle {
     struct lane *lane;
     struct spin_history history;
     bool parked;
+    /* The kernel lets the thread spin for as long as it likes. */
+    bool has_whole_cpu;
     /* The counts at which the alarms are set to ring. */
     uint64_t alarm_at[CHANNELS];
 };
@@ -55,25 +60,58 @@ static void spin(struct throttle *throttle, uint64_t from_ns, uint64_t until_ns)
     history->total_ns += until_ns - from_ns;
 }
 
-static void stall(struct throttle *throttle, uint64_t now_ns)
+static void sleep_until(struct lane *lane, uint64_t end_ns)
+{
+    while (clock_now_ns() < end_ns && !lane->shared->stopping)
+        lane_sleep(lane, end_ns, NULL, 0);
+}
+
+static void park(struct throttle *throttle, bool parked)
+{
+    throttle->parked = parked;
+    lane_park(throttle->lane, parked);
+}
+
+static void stall_programs(struct throttle *throttle, uint64_t now_ns)
 {
     struct lane *lane = throttle->lane;
-    struct parking *parking = &lane->shared->parking;
     uint64_t end_ns = lane->ledger.period_end_ns;
 
     forget_old_spins(&throttle->history, now_ns);
     uint64_t spin_ns = throttle->history.total_ns + (end_ns - now_ns);
 
     if (spin_ns > MAX_SPIN_NS * 3 / 4)
-        parking->wanted = true;
+        lane_expect_parking(lane);
     if (spin_ns <= MAX_SPIN_NS && !throttle->parked) {
         spin(throttle, now_ns, end_ns);
         return;
     }
-    parking_set(parking, &throttle->parked, true);
+    park(throttle, true);
     lane->parked_periods++;
-    while (clock_now_ns() < end_ns && !lane->shared->stopping)
-        lane_sleep(lane, end_ns, NULL, 0);
+    sleep_until(lane, end_ns);
+}
+
+/* What the CPU counts while it is stalled is no program's doing, so none repays it. */
+static bool stall_cpu(struct throttle *throttle, uint64_t now_ns)
+{
+    struct lane *lane = throttle->lane;
+    uint64_t end_ns = lane->ledger.period_end_ns;
+    uint64_t longest_ns = scale_u64(lane->regulation.period_ns, MAX_SPIN_NS, NS_PER_S);
+    struct reading reading;
+
+    forget_old_spins(&throttle->history, now_ns);
+    bool cut_short = !throttle->has_whole_cpu && end_ns - now_ns > longest_ns &&
+                     throttle->history.total_ns + (end_ns - now_ns) > MAX_SPIN_NS;
+
+    spin(throttle, now_ns, cut_short ? now_ns + longest_ns : end_ns);
+    sleep_until(lane, end_ns);
+    if (!lane_read(lane, &reading, &lane->error))
+        return false;
+    /* It is late by a whole period only where the kernel took the CPU away. */
+    bool let_go = cut_short || clock_now_ns() > end_ns + lane->regulation.period_ns;
+
+    lane->progress.unheld_periods += ledger_write_off(&lane->ledger, reading.events) && let_go;
+    return true;
 }
 
 /* An alarm that rang may have been for other programs' events, and so needs setting again. */
@@ -89,8 +127,7 @@ static bool set_alarms(struct throttle *throttle, bool rang)
         if (ledger->regulation.events[channel] == UNLIMITED_EVENTS ||
             (at == throttle->alarm_at[channel] && !rang))
             continue;
-        if (!lane->meter.counter->kind->set_alarm(&lane->meter, channel, ledger->counts[channel],
-                                                  left, &lane->error))
+        if (!lane_set_alarm(lane, channel, left))
             return false;
         throttle->alarm_at[channel] = at;
     }
@@ -102,6 +139,8 @@ static void wait_for_arrival(struct lane *lane)
     while (!lane->in_use && !lane->shared->stopping)
         lane->in_use = lane_sleep(lane, NO_DEADLINE, &lane->arrival, 1);
     ioctl(lane->arrival.fd, PERF_EVENT_IOC_DISABLE, 0);
+    for (size_t i = 0; i < lane->arrival_fds.count; i++)
+        ioctl(lane->arrival_fds.items[i], PERF_EVENT_IOC_DISABLE, 0);
     ledger_skip_to(&lane->ledger, clock_now_ns());
 }
 
@@ -116,12 +155,15 @@ static bool enforce(struct throttle *throttle)
         if (!lane_update(lane, now_ns))
             return false;
         if (ledger_calls_for_stall(&lane->ledger)) {
-            stall(throttle, now_ns);
+            if (lane->programs.count > 0)
+                stall_programs(throttle, now_ns);
+            else if (!stall_cpu(throttle, now_ns))
+                return false;
             continue;
         }
         if (!set_alarms(throttle, rang))
             return false;
-        parking_set(&lane->shared->parking, &throttle->parked, false);
+        park(throttle, false);
         rang = lane_sleep(lane, lane->ledger.period_end_ns, lane->meter.alarms, CHANNELS);
     }
     return true;
@@ -132,11 +174,12 @@ void *throttle_main(void *argument)
     struct lane *lane = argument;
     struct throttle throttle = {.lane = lane};
 
+    throttle.has_whole_cpu = lane->programs.count == 0 && !realtime_is_rationed(lane->meter.cpu);
     /* The program cannot run on this CPU before the thread first sleeps. */
     sem_post(&lane->shared->ready);
     if (!lane->in_use)
         wait_for_arrival(lane);
     lane->failed = !enforce(&throttle);
-    parking_set(&lane->shared->parking, &throttle.parked, false);
+    park(&throttle, false);
     return NULL;
 }

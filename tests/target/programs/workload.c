@@ -6,9 +6,10 @@
  *   read MIB, write MIB           one access to each 64-byte line of a fresh buffer
  *   move CPU                      changes its own affinity
  *   spin MS                       that much CPU time
+ *   await                         waits for a byte on its standard input
  *   signals                       exits with 3 if a SIGCONT has come
  *
- * At the end it prints its own run time in nanoseconds.
+ * At the end it prints its own run time, since any `await`, in nanoseconds.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -115,6 +116,8 @@ int main(int argc, char **argv)
             move_to(numbers[0]);
         else if (strcmp(command, "spin") == 0)
             spin(numbers[0]);
+        else if (strcmp(command, "await") == 0)
+            start_ns = getchar() == EOF ? 0 : read_clock_ns(CLOCK_MONOTONIC);
         else if (strcmp(command, "signals") != 0 || continued)
             return 3;
     }
