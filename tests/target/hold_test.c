@@ -85,6 +85,23 @@ static void it_is_held_on_a_cpu_that_it_moves_to(void **state)
     assert_string_equal(json_string_at(run, "cpus"), "0-1");
 }
 
+static void running_loads_are_held_on_the_counter_that_they_publish(void **state)
+{
+    (void)state;
+    test_needs_throttle();
+    json_t *run = expect_json(
+        0, "rm -f said; rtfit load --cpu 0 --json >a & first=$!; rtfit load --cpu 0 --json >b & "
+           "second=$!\n" UNTIL("test $(cat /proc/$first/maps /proc/$second/maps | grep -c SYSV) = "
+                               "2") "sleep 0.3; rtfit run --json --event load --budget 2000ev "
+                                    "--pid $first --pid $second" IN_FORCE
+                                    "sleep 0.3; kill $rtfit; wait $rtfit; status=$?; kill $first "
+                                    "$second; wait; exit $status");
+
+    assert_in_range(json_u64_at(run, "stalled_periods"), 1, UINT64_MAX);
+    assert_in_range(json_u64_at(run, "reads.events"), 2000,
+                    2100 * (json_u64_at(run, "wall_ns") / NS_PER_MS + 20));
+}
+
 static void a_killed_regulator_leaves_no_process_stopped(void **state)
 {
     (void)state;
@@ -132,6 +149,7 @@ int main(void)
         cmocka_unit_test(its_children_old_and_new_and_other_programs_share_the_budget),
         cmocka_unit_test(a_program_that_keeps_starting_threads_is_held),
         cmocka_unit_test(it_is_held_on_a_cpu_that_it_moves_to),
+        cmocka_unit_test(running_loads_are_held_on_the_counter_that_they_publish),
         cmocka_unit_test(a_killed_regulator_leaves_no_process_stopped),
         cmocka_unit_test(only_the_program_that_spent_the_budget_is_signalled),
         cmocka_unit_test(what_cannot_be_held_is_refused),
