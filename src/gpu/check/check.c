@@ -65,6 +65,7 @@ static void check_code(struct checker *checker, const struct rtfit_cubin_functio
 
     if (!read_code(checker, &code, function) || (was && !read_code(checker, &original, was)))
         return;
+    check_scoreboard_fields(checker, &code);
     bool paired = was && pair_with_original(checker, &code, &original);
 
     checker->out_of_memory |= !code_find_blocks(&code, &checker->arena);

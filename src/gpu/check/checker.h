@@ -59,6 +59,8 @@ void check_registers(struct checker *checker, const struct code *code);
 void check_reuse(struct checker *checker, const struct code *code);
 void check_stalls(struct checker *checker, const struct code *code);
 void check_scoreboards(struct checker *checker, const struct code *code);
+/* Before pairing, which takes added scoreboards off the steps. */
+void check_scoreboard_fields(struct checker *checker, const struct code *code);
 
 /*
  * Tells the original's steps from the inserted ones, and corrects where calls return, so it comes

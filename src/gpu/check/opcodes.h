@@ -70,6 +70,13 @@ enum role {
     ROLE_END_COLLECTIVE,
 };
 
+/* The scoreboards that an instruction may not name. */
+enum {
+    BARS_WRITE = 1,
+    BARS_READ = 2,
+    BARS_BOTH = BARS_WRITE | BARS_READ,
+};
+
 struct opcode {
     const char *name;
     uint8_t unit;
@@ -77,8 +84,12 @@ struct opcode {
     uint8_t role;
     /* The least stall count that it may have. */
     uint8_t least_stall;
+    uint8_t barred;
 };
 
 const struct opcode *opcode_find(const struct rtfit_sass_instruction *instruction);
+/* Its `barred`, for this form of it. */
+unsigned opcode_barred_scoreboards(const struct opcode *opcode,
+                                   const struct rtfit_sass_instruction *instruction);
 
 #endif

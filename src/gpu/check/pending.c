@@ -13,7 +13,7 @@ bool step_is_asynchronous(const struct step *step)
 {
     const struct shape *shape = step->shape;
 
-    /* It may have a scoreboard, but the compiler relies on its fixed latency. */
+    /* The compiler relies on its fixed latency. */
     if (shape->role == ROLE_LOAD_PC)
         return false;
     if (bit_of(step->control.write_scoreboard) | bit_of(step->control.read_scoreboard))

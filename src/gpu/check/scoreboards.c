@@ -104,6 +104,29 @@ static void leave(void *context, void *state, const void *at_return, uint32_t ca
     pending_leave(state, at_return);
 }
 
+static void check_field(struct checker *checker, const struct code *code, uint32_t index,
+                        unsigned scoreboard, unsigned field)
+{
+    if (scoreboard == SCOREBOARD_COUNT)
+        REPORT_STEP(checker, SCOREBOARD, code, index, "names scoreboard 6, and the last is 5");
+    else if (code->steps[index].shape->barred_scoreboards & field)
+        REPORT_STEP(checker, SCOREBOARD, code, index,
+                    "has a %s scoreboard, which this instruction may not have",
+                    field == BARS_WRITE ? "write" : "read");
+}
+
+void check_scoreboard_fields(struct checker *checker, const struct code *code)
+{
+    for (uint32_t i = 0; i < code->count; i++) {
+        const struct rtfit_sass_control *control = &code->steps[i].control;
+
+        if (control->write_scoreboard != RTFIT_SASS_NO_SCOREBOARD)
+            check_field(checker, code, i, control->write_scoreboard, BARS_WRITE);
+        if (control->read_scoreboard != RTFIT_SASS_NO_SCOREBOARD)
+            check_field(checker, code, i, control->read_scoreboard, BARS_READ);
+    }
+}
+
 void check_scoreboards(struct checker *checker, const struct code *code)
 {
     static const struct analysis analysis = {
@@ -112,14 +135,7 @@ void check_scoreboards(struct checker *checker, const struct code *code)
     static const struct pending nothing;
     struct context context = {checker, code};
 
-    for (uint32_t i = 0; i < code->order_count; i++) {
-        const struct step *step = &code->steps[code->order[i]];
-
-        context.counted |= step->shape->counted;
-        if (step->control.write_scoreboard == SCOREBOARD_COUNT ||
-            step->control.read_scoreboard == SCOREBOARD_COUNT)
-            REPORT_STEP(checker, SCOREBOARD, code, code->order[i],
-                        "names scoreboard 6, and the last is 5");
-    }
+    for (uint32_t i = 0; i < code->order_count; i++)
+        context.counted |= code->steps[code->order[i]].shape->counted;
     solve(checker, code, &analysis, &context, &nothing, &nothing);
 }

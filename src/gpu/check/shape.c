@@ -149,6 +149,7 @@ static void describe(struct shape *shape, const struct rtfit_sass_instruction *i
     shape->queue = opcode->queue;
     shape->role = opcode->role;
     shape->least_stall = opcode->least_stall;
+    shape->barred_scoreboards = (uint8_t)opcode_barred_scoreboards(opcode, instruction);
     shape->reuse_bits = instruction->form->reuse_bits;
     shape->conditional = rtfit_sass_is_conditional(instruction);
     for (size_t i = 0; i < instruction->operand_count; i++)

@@ -64,6 +64,7 @@ struct shape {
     uint8_t queue;
     uint8_t role;
     uint8_t least_stall;
+    uint8_t barred_scoreboards;
     /* For a matrix instruction, the cycles until another of its kind can read the result. */
     uint8_t matrix_cycles;
     /* For DEPBAR: the scoreboards that it empties, and the one that it lets count `value`. */

@@ -76,6 +76,36 @@ static bool drop_wait_for_source(struct mutant *mutant, const instruction *at)
            drop_waits(mutant, at, user);
 }
 
+static bool add_scoreboard(struct mutant *mutant, const instruction *at, bool for_writes)
+{
+    instruction changed = *at;
+
+    *(for_writes ? &changed.control.write_scoreboard : &changed.control.read_scoreboard) = 5;
+    mutant_write(mutant, &changed);
+    mutant->named = at;
+    return true;
+}
+
+static bool track_sleep(struct mutant *mutant, const instruction *at)
+{
+    return is(at, "NANOSLEEP") && add_scoreboard(mutant, at, false);
+}
+
+static bool track_own_address(struct mutant *mutant, const instruction *at)
+{
+    return is(at, "LEPC") && add_scoreboard(mutant, at, true);
+}
+
+static bool track_result_of_store(struct mutant *mutant, const instruction *at)
+{
+    return (is(at, "STG") || is(at, "STS")) && add_scoreboard(mutant, at, true);
+}
+
+static bool track_branch(struct mutant *mutant, const instruction *at)
+{
+    return (is(at, "BRA") || is(at, "WARPSYNC")) && add_scoreboard(mutant, at, false);
+}
+
 static bool set_stall(struct mutant *mutant, const instruction *at, unsigned cycles)
 {
     instruction changed = *at;
@@ -175,6 +205,16 @@ static void catches_missing_scoreboards(void **state)
     assert_caught(drop_wait_for_source, RULE(SCOREBOARD), NULL, SOURCES);
 }
 
+static void catches_scoreboards_where_none_may_be(void **state)
+{
+    (void)state;
+    assert_caught(track_sleep, RULE(SCOREBOARD), NULL, "warp");
+    assert_caught(track_sleep, RULE(SCOREBOARD), tool_call_with_state, "warp");
+    assert_caught(track_own_address, RULE(SCOREBOARD), NULL, "control");
+    assert_caught(track_result_of_store, RULE(SCOREBOARD), NULL, "memory");
+    assert_caught(track_branch, RULE(SCOREBOARD), NULL, "control");
+}
+
 static void catches_stalls_one_cycle_short(void **state)
 {
     (void)state;
@@ -212,6 +252,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(catches_missing_scoreboards),
+        cmocka_unit_test(catches_scoreboards_where_none_may_be),
         cmocka_unit_test(catches_stalls_one_cycle_short),
         cmocka_unit_test(catches_stale_reuse),
         cmocka_unit_test(catches_bad_targets),
