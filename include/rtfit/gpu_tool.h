@@ -137,7 +137,10 @@ struct rtfit_tool {
     void (*launch_begin)(struct rtfit_launch *launch);
     /* For each record, on another thread, while the kernel runs. */
     void (*trace)(const struct rtfit_launch *launch, const struct rtfit_trace *trace);
-    /* For every launch. `instrumented` says that the patched code ran, and it has then ended. */
+    /*
+     * For every launch. `instrumented` says that the patched code ran. It has then ended, this is
+     * another thread, and if it took long, later launches may have begun and ended before it.
+     */
     void (*launch_end)(const struct rtfit_launch *launch);
 };
 

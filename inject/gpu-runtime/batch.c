@@ -1,5 +1,6 @@
 #include "inject/gpu-runtime/batch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <rtfit/gpu_sender.h>
@@ -31,16 +32,17 @@ static void fill_senders(const struct instance *instance, const struct rtfit_lau
     }
 }
 
-/* The driver has taken what it copies from memory like this by the time that it returns. */
 static bool arm(const struct launch *launch, CUstream stream, struct rtfit_error *error)
 {
-    struct rtfit_device_control control = {
+    struct rtfit_device_control *control = launch->instance->host_control;
+
+    *control = (struct rtfit_device_control){
         .launch_value = launch->seen.value,
         .patience = (uint32_t)min_u64(runtime.settings.choices.patience, INT32_MAX)};
-
     for (size_t i = 0; i < launch->seen.code_count; i++) {
         const struct rtfit_launch_code *part = &launch->parts[i];
 
+        memset((void *)part->counters, 0, part->counter_count * sizeof(uint64_t));
         fill_senders(launch->instance, part);
         if (part->counter_count > 0 &&
             !DRIVER_OK(error, cuMemcpyHtoDAsync_v2, counters_of(launch, part), part->counters,
@@ -48,8 +50,8 @@ static bool arm(const struct launch *launch, CUstream stream, struct rtfit_error
             return false;
     }
     return instance_copy_constants(launch->instance, stream, error) &&
-           DRIVER_OK(error, cuMemcpyHtoDAsync_v2, launch->instance->control, &control,
-                     sizeof(control), stream);
+           DRIVER_OK(error, cuMemcpyHtoDAsync_v2, launch->instance->control, control,
+                     sizeof(*control), stream);
 }
 
 static bool copy_counters(const struct launch *launch, CUstream stream, struct rtfit_error *error)
@@ -116,65 +118,75 @@ static void deliver(const struct rtfit_record *record, void *user)
     batch->stray_records++;
 }
 
-static bool arm_all(struct batch *batch, struct rtfit_error *error)
+struct batch *batch_make(size_t count, CUstream stream)
+{
+    struct batch *batch = calloc(1, sizeof(*batch) + count * sizeof(struct launch));
+
+    if (batch) {
+        batch->stream = stream;
+        batch->count = count;
+    }
+    return batch;
+}
+
+/* The launches that send records share one control block, and each sets it alike. */
+bool batch_arm(struct batch *batch, struct rtfit_error *error)
 {
     batch->channel = NULL;
     for (struct launch *each = batch->launches; each < batch->launches + batch->count; each++) {
-        if (each->instance && each->instance->sends_records)
+        if (!each->instance)
+            continue;
+        batch->context = each->context;
+        if (each->instance->sends_records) {
             batch->channel = &each->context->channel;
-        if (each->instance && !arm(each, batch->stream, error))
-            return false;
+            batch->control = each->instance->host_control;
+        }
+        if (!arm(each, batch->stream, error))
+            return FAIL_AT(error, "its counters could not be set");
     }
-    return DRIVER_OK(error, cuStreamSynchronize, batch->stream) &&
-           (!batch->channel || channel_start(batch->channel, deliver, batch, error));
+    if (batch->channel)
+        channel_start(batch->channel, deliver, batch);
+    return true;
 }
 
-static bool copy_results(const struct batch *batch, struct rtfit_device_control *control,
-                         struct rtfit_error *error)
+bool batch_queue_results(struct batch *batch, struct rtfit_error *error)
 {
-    bool ok = DRIVER_OK(error, cuStreamSynchronize, batch->stream);
-
-    for (size_t i = 0; ok && i < batch->count; i++)
-        ok = copy_counters(&batch->launches[i], batch->stream, error);
-    return ok &&
-           (!batch->channel ||
-            DRIVER_OK(error, cuMemcpyDtoHAsync_v2, control, batch->channel->control,
-                      sizeof(*control), batch->stream)) &&
-           DRIVER_OK(error, cuStreamSynchronize, batch->stream);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!copy_counters(&batch->launches[i], batch->stream, error))
+            return false;
+    }
+    return !batch->channel ||
+           DRIVER_OK(error, cuMemcpyDtoHAsync_v2, (void *)batch->control, batch->channel->control,
+                     sizeof(*batch->control), batch->stream);
 }
 
 /* Nobody knows whose the lost records were, so each launch that sends any is given them all. */
-static void finish(struct batch *batch)
+void batch_take_results(struct batch *batch)
 {
-    struct rtfit_device_control control = {0};
-    struct rtfit_error error;
-    bool ok = copy_results(batch, &control, &error);
-
-    if (batch->channel)
-        channel_stop(batch->channel, ok ? &control : NULL);
-    if (!ok) {
-        error_prefix(&error, "it ran patched and failed, so it has no results");
-        batch_refuse(batch, error.message);
-    }
+    if (!batch->channel)
+        return;
+    channel_stop(batch->channel, batch->control);
     for (struct launch *each = batch->launches; each < batch->launches + batch->count; each++) {
         if (each->instance && each->instance->sends_records)
-            each->seen.lost_records = control.lost_records + batch->stray_records;
+            each->seen.lost_records = batch->control->lost_records + batch->stray_records;
     }
 }
 
-bool batch_run(struct batch *batch, struct rtfit_error *error)
+void batch_end(struct batch *batch)
 {
-    if (!arm_all(batch, error))
-        return FAIL_AT(error, "its counters could not be set");
-    CUresult result = call_invoke_with(batch->call, batch->argument, batch->patched);
+    for (size_t i = 0; i < batch->count; i++)
+        launch_end(&batch->launches[i]);
+    free(batch);
+}
 
-    if (driver_check(result, batch->call->entry->name, error)) {
-        finish(batch);
-        return true;
-    }
-    if (batch->channel)
-        channel_stop(batch->channel, NULL);
-    return FAIL_AT(error, "the driver did not launch the patched code");
+CUresult batch_run_original(struct batch *batch, const struct call *call)
+{
+    CUresult result = call_pass_on(call);
+
+    for (size_t i = 0; i < batch->count; i++)
+        launch_note_result(&batch->launches[i], call, result);
+    batch_end(batch);
+    return result;
 }
 
 void batch_refuse(struct batch *batch, const char *reason)

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "inject/gpu-runtime/contexts.h"
+#include "inject/gpu-runtime/flight.h"
 #include "inject/gpu-runtime/hash.h"
 #include "inject/gpu-runtime/runtime.h"
 #include "target/trace/symbols.h"
@@ -31,6 +32,14 @@ struct buffer {
 
 /* A tree of the live ones. */
 static void *live;
+
+/* Those that were freed while a launch was in flight, which may have used them. */
+struct freed {
+    uint64_t number;
+    uint64_t address;
+};
+
+static ARRAY_OF(struct freed) freed;
 
 /* Ranges that overlap are equal. */
 static int compare(const void *left, const void *right)
@@ -128,13 +137,44 @@ CUresult on_map(struct call *call)
     return result;
 }
 
+/* Returns where those that it has kept end. */
+static uint64_t keep_for_flight(uint64_t address, uint64_t end)
+{
+    struct rtfit_error unused;
+
+    while (address < end) {
+        const struct buffer *buffer = find(address, 1);
+
+        if (!buffer || !ARRAY_PUSH(&freed, ((struct freed){buffer->seen.number, address}), &unused))
+            break;
+        address = buffer->seen.address + buffer->seen.bytes;
+    }
+    return address;
+}
+
 /* It goes first, since another thread may be given the address as soon as the driver has it. */
 CUresult on_free(struct call *call)
 {
     bool is_range = strcmp(call->entry->name, "cuMemUnmap") == 0;
+    uint64_t address = call->seen.arguments[0];
+    uint64_t end = address + (is_range ? call->seen.arguments[1] : 1);
 
-    remove_range(call->seen.arguments[0], is_range ? call->seen.arguments[1] : 1);
+    if (flight_is_running())
+        address = keep_for_flight(address, end);
+    if (address < end)
+        remove_range(address, end - address);
     return call_pass_on(call);
+}
+
+void buffers_drop_freed(void)
+{
+    for (size_t i = 0; i < freed.count; i++) {
+        const struct buffer *buffer = find(freed.items[i].address, 1);
+
+        if (buffer && buffer->seen.number == freed.items[i].number)
+            remove_range(buffer->seen.address, 1);
+    }
+    freed.count = 0;
 }
 
 struct context_search {

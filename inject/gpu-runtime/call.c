@@ -49,12 +49,12 @@ CUresult call_invoke(const struct call *call)
         SIX_FROM(words), SIX_FROM(words + 6), SIX_FROM(words + 12), call->reals[0], call->reals[1]);
 }
 
-CUresult call_invoke_with(const struct call *call, size_t index, void *argument)
+CUresult call_pass_on_with(const struct call *call, size_t index, void *argument)
 {
     struct call changed = *call;
 
     changed.seen.arguments[index] = (uintptr_t)argument;
-    return call_invoke(&changed);
+    return call_pass_on(&changed);
 }
 
 CUresult call_pass_on(const struct call *call)

@@ -35,10 +35,10 @@ static inline void *call_pointer(const struct call *call, size_t index)
 
 /* Calls the driver, and lets other threads into the runtime meanwhile. */
 CUresult call_pass_on(const struct call *call);
+/* The same, with one argument replaced. */
+CUresult call_pass_on_with(const struct call *call, size_t index, void *argument);
 /* Calls the driver with the lock held. */
 CUresult call_invoke(const struct call *call);
-/* The same, with one argument replaced. */
-CUresult call_invoke_with(const struct call *call, size_t index, void *argument);
 
 /* The stream that one of the call's own means, for any call of the runtime's. */
 CUstream call_stream(const struct call *call, CUstream stream);

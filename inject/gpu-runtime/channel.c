@@ -1,14 +1,11 @@
 #include "inject/gpu-runtime/channel.h"
 
-#include <signal.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/number.h"
 #include "inject/gpu-runtime/runtime.h"
 
 #define LAST_PROBE_NUMBER ((UINT32_C(1) << 24) - 1)
-#define IDLE_NS (20 * NS_PER_US)
 
 static size_t ring_bytes(const struct channel *channel)
 {
@@ -74,47 +71,24 @@ static bool read_record(struct channel *channel)
     return true;
 }
 
-static void *read_until_stopped(void *argument)
+void channel_start(struct channel *channel, record_reader *read, void *user)
 {
-    const struct timespec idle = ns_to_timespec(IDLE_NS);
-    struct channel *channel = argument;
-
-    runtime_adopt_thread();
-    while (!channel->stopping) {
-        if (read_record(channel))
-            publish_limit(channel);
-        else
-            nanosleep(&idle, NULL);
-    }
-    return NULL;
-}
-
-bool channel_start(struct channel *channel, record_reader *read, void *user,
-                   struct rtfit_error *error)
-{
-    sigset_t all;
-    sigset_t before;
-
     channel->position = 0;
     channel->read = read;
     channel->user = user;
-    channel->stopping = false;
     publish_limit(channel);
-    /* The program's signals are for its own threads. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int cause = pthread_create(&channel->thread, NULL, read_until_stopped, channel);
+}
 
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (cause != 0)
-        error_set(error, cause, "cannot start the thread that reads its records");
-    return cause == 0;
+bool channel_read(struct channel *channel)
+{
+    if (!read_record(channel))
+        return false;
+    publish_limit(channel);
+    return true;
 }
 
 void channel_stop(struct channel *channel, const struct rtfit_device_control *control)
 {
-    channel->stopping = true;
-    pthread_join(channel->thread, NULL);
     uint64_t end = control ? min_u64(control->reserved_bytes, channel->ring->limit) : 0;
 
     /* A lost record has left a hole of zeroes. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "inject/gpu-runtime/buffers.h"
+#include "inject/gpu-runtime/flight.h"
 #include "inject/gpu-runtime/runtime.h"
 #include "inject/gpu-runtime/sources.h"
 #include "inject/gpu-runtime/timing.h"
@@ -38,6 +39,7 @@ static void forget(struct context *context)
 {
     struct context **link = &contexts;
 
+    flight_abandon(context->handle, "its context ended");
     if (runtime.file.tool.context_end)
         runtime.file.tool.context_end(context->handle);
     sources_forget_context(context->handle);
@@ -109,10 +111,16 @@ CUresult on_primary_retain(struct call *call)
 }
 
 /* The lock is kept, so that no other thread is given the same handle before it is forgotten. */
-CUresult on_context_destroy(struct call *call)
+static CUresult invoke_ending(const struct call *call)
 {
     timing_collect_all();
-    CUresult result = call_invoke(call);
+    flight_wait();
+    return call_invoke(call);
+}
+
+CUresult on_context_destroy(struct call *call)
+{
+    CUresult result = invoke_ending(call);
     struct context *context = find(call_pointer(call, 0));
 
     if (result == CUDA_SUCCESS && context)
@@ -135,8 +143,7 @@ CUresult on_primary_release(struct call *call)
     unsigned flags;
     int active = 0;
 
-    timing_collect_all();
-    CUresult result = call_invoke(call);
+    CUresult result = invoke_ending(call);
     struct context *context = find_primary(device);
 
     if (result == CUDA_SUCCESS && context &&
@@ -148,8 +155,7 @@ CUresult on_primary_release(struct call *call)
 /* The handle outlives a reset, and may be used again with no further call. */
 CUresult on_primary_reset(struct call *call)
 {
-    timing_collect_all();
-    CUresult result = call_invoke(call);
+    CUresult result = invoke_ending(call);
     struct context *context = find_primary((CUdevice)call->seen.arguments[0]);
 
     if (result != CUDA_SUCCESS || !context)

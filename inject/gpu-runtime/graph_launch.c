@@ -1,7 +1,7 @@
 /* Launching a graph: each kernel node gets an instance, so that each has counts of its own. */
 #include <stdlib.h>
 
-#include "inject/gpu-runtime/batch.h"
+#include "inject/gpu-runtime/flight.h"
 #include "inject/gpu-runtime/graphs.h"
 #include "inject/gpu-runtime/journal.h"
 #include "inject/gpu-runtime/runtime.h"
@@ -38,12 +38,11 @@ static bool patch_node(struct launch *launch, const struct kernel_node *node, bo
     parameters.kern = NULL;
     if (!DRIVER_OK(&error, cuGraphKernelNodeSetParams_v2, node->node, &parameters))
         return launch_refuse(launch, error.message);
-    /* The node's old copy of its parameters has gone. */
-    launch->seen.parameters = NULL;
     return true;
 }
 
-static bool run_patched(struct batch *batch, CUgraph copy, const struct graph_contents *contents)
+static bool run_patched(const struct call *call, struct batch *batch, CUgraph copy,
+                        const struct graph_contents *contents)
 {
     struct rtfit_error error;
     CUgraphExec exec = NULL;
@@ -65,8 +64,8 @@ static bool run_patched(struct batch *batch, CUgraph copy, const struct graph_co
         return false;
     bool ran = DRIVER_OK(&error, cuGraphInstantiateWithFlags, &exec, copy, 0);
 
-    batch->patched = exec;
-    ran = ran && batch_run(batch, &error);
+    ran = ran && flight_start(batch, call, 0, exec, &error);
+    /* The driver keeps one that is running until it has ended. */
     if (exec)
         DRIVER(cuGraphExecDestroy, exec);
     if (!ran)
@@ -75,8 +74,8 @@ static bool run_patched(struct batch *batch, CUgraph copy, const struct graph_co
 }
 
 /* `copy` is NULL, with the reason, where the graph has to run as it is. */
-static CUresult run_nodes(struct batch *batch, CUgraph copy, const struct graph_contents *contents,
-                          const char *reason)
+static CUresult run_nodes(const struct call *call, struct batch *batch, CUgraph copy,
+                          const struct graph_contents *contents, const char *reason)
 {
     uint64_t call_number = launch_number_call();
     CUstreamCaptureMode mode = capture_mode_relax();
@@ -89,16 +88,10 @@ static CUresult run_nodes(struct batch *batch, CUgraph copy, const struct graph_
     }
     if (!copy)
         batch_refuse(batch, reason);
-    bool ran = copy && run_patched(batch, copy, contents);
+    bool ran = copy && !flight_turns_away(batch) && run_patched(call, batch, copy, contents);
 
     capture_mode_restore(mode);
-    CUresult result = ran ? CUDA_SUCCESS : call_pass_on(batch->call);
-
-    for (size_t i = 0; i < batch->count; i++) {
-        launch_note_result(&batch->launches[i], batch->call, result);
-        launch_end(&batch->launches[i]);
-    }
-    return result;
+    return ran ? CUDA_SUCCESS : batch_run_original(batch, call);
 }
 
 /* With no reason, it is known to have no kernel. */
@@ -113,23 +106,17 @@ static CUresult run_whole(const struct call *call, const char *reason)
 static CUresult run(const struct call *call, CUstream stream, CUgraph copy,
                     const struct graph_contents *contents, const char *reason)
 {
-    struct batch batch = {.count = contents->kernels.count, .stream = stream, .call = call};
-
-    if (batch.count == 0)
+    if (contents->kernels.count == 0)
         return run_whole(call, copy ? NULL : reason);
-    batch.launches = calloc(batch.count, sizeof(*batch.launches));
-    if (!batch.launches)
-        return run_whole(call, "out of memory");
-    CUresult result = run_nodes(&batch, copy, contents, reason);
+    struct batch *batch = batch_make(contents->kernels.count, stream);
 
-    free(batch.launches);
-    return result;
+    return batch ? run_nodes(call, batch, copy, contents, reason)
+                 : run_whole(call, "out of memory");
 }
 
 CUresult on_graph_launch(struct call *call)
 {
     CUstream stream = call_stream(call, call_pointer(call, 1));
-    const struct graph *graph = graph_find(call_pointer(call, 0));
     struct graph_contents contents = {0};
     struct rtfit_error error;
     CUgraph copy = NULL;
@@ -138,6 +125,9 @@ CUresult on_graph_launch(struct call *call)
         return call_pass_on(call);
     if (runtime_is_timing())
         return timing_launch(call, GPU_GRAPH_NAME, stream);
+    flight_wait();
+    const struct graph *graph = graph_find(call_pointer(call, 0));
+
     if (!graph)
         return run_whole(call, "it was not instantiated through a call that rtfit sees");
     if (!graph->clone)

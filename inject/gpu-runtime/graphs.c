@@ -71,6 +71,7 @@ static void follow(struct graph *graph, CUgraph original)
 
     drop_clone(graph);
     graph->contents.kernels.count = 0;
+    graph->contents.has_other_work = false;
     if (!graph_list(original, &graph->contents, &graph->reason))
         graph->contents.kernels.count = 0;
     else if (DRIVER_OK(&graph->reason, cuGraphClone, &clone, original))

@@ -42,13 +42,17 @@ static bool allocate(struct instance *instance, struct rtfit_error *error)
     const struct rtfit_rewrite_info *info = instance->info;
     struct channel *channel = &instance->context->channel;
     size_t counter_bytes = info->counter_count * sizeof(uint64_t);
+    size_t bytes = counter_bytes + sizeof(struct rtfit_device_control);
+    void *pinned = NULL;
 
     for (size_t i = 0; i < info->probe_count; i++)
         instance->sends_records |=
             info->probes[i].kind == RTFIT_PROBE_TRACE || probe_is_sender(&info->probes[i]);
-    if (!DRIVER_OK(error, cuMemAlloc_v2, &instance->counters,
-                   counter_bytes + sizeof(struct rtfit_device_control)))
+    if (!DRIVER_OK(error, cuMemAlloc_v2, &instance->counters, bytes) ||
+        !DRIVER_OK(error, cuMemHostAlloc, &pinned, bytes, 0) || !pinned)
         return FAIL_AT(error, "there is no room for its counters");
+    instance->host_counters = pinned;
+    instance->host_control = (void *)(instance->host_counters + info->counter_count);
     instance->control = instance->counters + counter_bytes;
     instance->first_probe_number = 1;
     if (!instance->sends_records)
@@ -108,6 +112,9 @@ static void unload(struct instance *instance)
         DRIVER(cuModuleUnload, instance->module);
     if (instance->counters)
         DRIVER(cuMemFree_v2, instance->counters);
+    if (instance->host_counters)
+        DRIVER(cuMemFreeHost, instance->host_counters);
+    instance->host_counters = NULL;
     instance->module = NULL;
     instance->counters = 0;
 }

@@ -26,6 +26,9 @@ struct instance {
     /* The counters, and after them the control block unless it is the channel's. */
     CUdeviceptr counters;
     CUdeviceptr control;
+    /* Both in pinned memory, because a copy to or from any other may wait for the stream. */
+    uint64_t *host_counters;
+    struct rtfit_device_control *host_control;
     uint32_t first_probe_number;
     ARRAY_OF(struct constant_copy) constants;
     struct instance *next;

@@ -52,6 +52,7 @@ void launch_begin(struct launch *launch)
     seen->instrumented = launch->fate == GPU_ENTRY_INSTRUMENTED;
     if (runtime.file.tool.launch_begin)
         runtime.file.tool.launch_begin(seen);
+    seen->parameters = NULL;
     if (launch->fate != GPU_ENTRY_FILTERED && seen->instrumented)
         launch->fate = found ? GPU_ENTRY_INSTRUMENTED : GPU_ENTRY_UNPATCHED;
     else if (launch->fate == GPU_ENTRY_INSTRUMENTED)
@@ -62,8 +63,6 @@ static void release(struct launch *launch)
 {
     if (launch->instance)
         launch->instance->busy = false;
-    for (size_t i = 0; i < launch->seen.code_count; i++)
-        free((void *)launch->parts[i].counters);
     free(launch->parts);
     free(launch->part_list);
     launch->instance = NULL;
@@ -117,9 +116,9 @@ static bool add_part(struct launch *launch, const struct rtfit_cubin_function *f
     part->probe_count = outcome->probe_count;
     part->counter_count = outcome->counter_count;
     part->first_counter = outcome->first_counter;
-    part->counters = calloc(part->counter_count + 1, sizeof(uint64_t));
+    part->counters = launch->instance->host_counters + part->first_counter;
     launch->part_list[launch->seen.code_count++] = part;
-    return part->counters || FAIL_NO_MEMORY(error);
+    return true;
 }
 
 static bool gather_parts(struct launch *launch, struct rtfit_error *error)

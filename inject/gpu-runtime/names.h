@@ -12,6 +12,8 @@ struct kernel_name {
     /* By the filters. */
     bool selected;
     uint64_t launches;
+    /* An instrumented launch of it has run for longer than the runtime would wait. */
+    bool outlasts_wait;
 };
 
 /* For NULL, or with no memory, one that says that it is unknown. */

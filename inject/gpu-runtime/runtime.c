@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "inject/gpu-runtime/contexts.h"
+#include "inject/gpu-runtime/flight.h"
 #include "inject/gpu-runtime/journal.h"
 #include "inject/gpu-runtime/output.h"
 #include "inject/gpu-runtime/timing.h"
@@ -14,6 +15,7 @@
 struct runtime runtime;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic unsigned waiting;
 static _Thread_local bool inside;
 static bool loaded;
 static bool started;
@@ -22,12 +24,28 @@ static bool announced;
 
 void runtime_lock(void)
 {
+    waiting++;
     pthread_mutex_lock(&lock);
+    waiting--;
+}
+
+bool runtime_is_wanted(void)
+{
+    return waiting > 0;
 }
 
 void runtime_unlock(void)
 {
     pthread_mutex_unlock(&lock);
+}
+
+void runtime_pause(uint64_t ns)
+{
+    const struct timespec pause = ns_to_timespec(ns);
+
+    runtime_unlock();
+    nanosleep(&pause, NULL);
+    runtime_lock();
 }
 
 void runtime_adopt_thread(void)
@@ -51,6 +69,8 @@ static void end_process(void)
     if (!announced || !runtime_enter())
         return;
     timing_collect_all();
+    flight_wait();
+    flight_abandon(NULL, "the process exited");
     if (host.binds_deeply())
         journal_gap("launches may be missing: a library was opened with RTLD_DEEPBIND, and the "
                     "driver calls that it links bypass the hooks");
@@ -65,7 +85,9 @@ static void end_process(void)
 static void begin_child(void)
 {
     pthread_mutex_init(&lock, NULL);
+    waiting = 0;
     announced = false;
+    flight_forget();
     output_forget();
 }
 

@@ -27,11 +27,15 @@ bool runtime_is_timing(void);
 /* Takes the lock. False, with nothing taken, where the thread is inside already. */
 bool runtime_enter(void);
 void runtime_leave(void);
-/* For a thread that works for the one that holds the lock. */
+/* For a thread of the runtime's own, which is inside for good. */
 void runtime_adopt_thread(void);
 
 /* For a thread that is inside. */
 void runtime_lock(void);
 void runtime_unlock(void);
+/* Sleeps without the lock. */
+void runtime_pause(uint64_t ns);
+/* Whether another thread waits for the lock. */
+bool runtime_is_wanted(void);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "inject/gpu-runtime/code.h"
 #include "inject/gpu-runtime/contexts.h"
+#include "inject/gpu-runtime/flight.h"
 #include "inject/gpu-runtime/handles.h"
 #include "inject/gpu-runtime/image.h"
 #include "inject/gpu-runtime/instances.h"
@@ -86,13 +87,24 @@ static void remove_source(struct source **link)
     free(source);
 }
 
-CUresult on_unload(struct call *call)
+static struct source **link_to(const void *handle)
 {
-    CUresult result = call_invoke(call);
     struct source **link = &sources;
 
-    while (*link && (*link)->handle != call_pointer(call, 0))
+    while (*link && (*link)->handle != handle)
         link = &(*link)->next;
+    return link;
+}
+
+CUresult on_unload(struct call *call)
+{
+    const struct source *source = *link_to(call_pointer(call, 0));
+
+    if (source)
+        flight_wait_for_source(source);
+    CUresult result = call_invoke(call);
+    struct source **link = link_to(call_pointer(call, 0));
+
     if (result == CUDA_SUCCESS && *link) {
         instances_unload(*link);
         remove_source(link);

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "inject/gpu-runtime/batch.h"
 #include "inject/gpu-runtime/journal.h"
+#include "inject/gpu-runtime/runtime.h"
 
 /* The times of this many launches are fetched together, to keep that out of most of them. */
 #define COLLECT_EVERY 64
@@ -54,27 +55,57 @@ static void conclude(struct pending *launch, const char *failure)
         DRIVER(cuEventDestroy_v2, launch->end);
 }
 
-static void collect(bool waits)
+static bool oldest_has_ended(void)
+{
+    return DRIVER(cuEventQuery, oldest->end) != CUDA_ERROR_NOT_READY;
+}
+
+static struct pending *take_oldest(void)
+{
+    struct pending *launch = oldest;
+
+    oldest = launch->next;
+    if (!oldest)
+        after_newest = &oldest;
+    return launch;
+}
+
+static void collect(void)
 {
     if (!oldest)
         return;
     CUstreamCaptureMode mode = capture_mode_relax();
 
-    while (oldest && (waits || DRIVER(cuEventQuery, oldest->end) == CUDA_SUCCESS)) {
-        struct pending *launch = oldest;
+    while (oldest && oldest_has_ended()) {
+        struct pending *launch = take_oldest();
 
-        oldest = launch->next;
         conclude(launch, NULL);
         free(launch);
     }
-    if (!oldest)
-        after_newest = &oldest;
     capture_mode_restore(mode);
 }
 
+/* A kernel may be meant to run until its process ends, so each is given a limited time. */
 void timing_collect_all(void)
 {
-    collect(true);
+    uint64_t since_ns = clock_now_ns();
+
+    for (collect(); oldest && clock_now_ns() - since_ns < runtime.settings.choices.wait_ns;) {
+        uint64_t awaited = oldest->call_number;
+
+        runtime_pause(NS_PER_MS);
+        collect();
+        if (oldest && oldest->call_number != awaited)
+            since_ns = clock_now_ns();
+    }
+    while (oldest) {
+        struct pending *launch = take_oldest();
+
+        journal_add(&(struct gpu_entry){GPU_ENTRY_UNPATCHED, launch->call_number,
+                                        .kernel = launch->name,
+                                        .text = "it, or a launch before it, was not seen to end"});
+        free(launch);
+    }
 }
 
 /* Ties the device's clock to the host's, by waiting once for each context. */
@@ -123,6 +154,6 @@ CUresult timing_launch(const struct call *call, const char *name, CUstream strea
           DRIVER_OK(&error, cuEventRecord, launch.end, stream) && keep(&launch, &error)))
         conclude(&launch, error.message);
     if (launch.call_number % COLLECT_EVERY == COLLECT_EVERY - 1)
-        collect(false);
+        collect();
     return result;
 }

@@ -57,6 +57,8 @@ static const struct command_option options[] = {
      "the buffer for records (default 8MiB)"},
     {"patience", 0, "COUNT", option_positive_count, AT(gpu.choices.patience),
      "a warp's tries at a full channel (default 4194304)"},
+    {"wait", 0, "TIME", option_duration, AT(gpu.choices.wait_ns),
+     "for a kernel to end, before others run unpatched (default 30s)"},
     {"cache", 0, "FOLDER", option_text, AT(cache),
      "for rewrites (default ~/.cache/rtfit/rewrites)"},
     {"no-cache", 0, NULL, option_flag, AT(no_cache), "neither read nor store rewrites"},

@@ -71,9 +71,9 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
     if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
-        *value = (int)settings.sm / 10;
+        *value = (int)settings.claimed_sm / 10;
     else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
-        *value = (int)settings.sm % 10;
+        *value = (int)settings.claimed_sm % 10;
     else
         *value = attribute == CU_DEVICE_ATTRIBUTE_INTEGRATED ? (int)settings.integrated : 1;
     return is_device(device) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;

@@ -27,6 +27,8 @@ __attribute__((constructor)) static void read_settings(void)
         .log = setting("STANDIN_CUDA_LOG", 0),
         .sm = setting("STANDIN_CUDA_SM", 87),
         .reject_load = setting("STANDIN_CUDA_REJECT_LOAD", 0),
+        .reject_launch = setting("STANDIN_CUDA_REJECT_LAUNCH", 0),
+        .claimed_sm = setting("STANDIN_CUDA_CLAIMED_SM", setting("STANDIN_CUDA_SM", 87)),
         .instruction_limit = setting("STANDIN_CUDA_INSTRUCTION_LIMIT", 50000000),
     };
 }

@@ -37,6 +37,10 @@ struct settings {
     uint64_t sm;
     /* The number, from 1, of a load that is to fail as an invalid image. */
     uint64_t reject_load;
+    /* The same for a launch, which then has too few resources. */
+    uint64_t reject_launch;
+    /* The chip that it says it is, where that is not `sm`, whose code it runs. */
+    uint64_t claimed_sm;
     /* The most warp instructions of one launch. 50 million. */
     uint64_t instruction_limit;
 };

@@ -67,6 +67,9 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigne
                                    void **parameters);
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
                           void **extra);
+CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z);
+CUresult cuParamSetv(CUfunction function, int offset, void *data, unsigned bytes);
+CUresult cuLaunchGrid(CUfunction function, int grid_x, int grid_y);
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data);
 
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags);
@@ -76,6 +79,8 @@ CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count);
 CUresult cuGraphNodeFindInClone(CUgraphNode *found, CUgraphNode node, CUgraph clone);
 CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type);
 CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph *graph);
+CUresult cuGraphAddChildGraphNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                                  size_t count, CUgraph child);
 CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
                                  size_t count, const CUDA_KERNEL_NODE_PARAMS *parameters);
 CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *parameters);
@@ -86,6 +91,7 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec *instance, CUgraph graph,
                                       CUDA_GRAPH_INSTANTIATE_PARAMS *parameters);
 CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec instance, CUgraphNode node,
                                            const CUDA_KERNEL_NODE_PARAMS *parameters);
+CUresult cuGraphExecUpdate_v2(CUgraphExec instance, CUgraph graph, void *outcome);
 CUresult cuGraphExecDestroy(CUgraphExec instance);
 CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream);
 

@@ -77,6 +77,14 @@ static bool note_uncounted(struct counted_launch *launch, const char *text,
     return true;
 }
 
+/* A number may come again, from a process that has executed another program. */
+static bool goes_on_from_earlier(const struct counted_run *run, const struct gpu_entry *entry)
+{
+    size_t index = map_get(&run->calls, (struct map_key){entry->process, entry->call_number});
+
+    return index != MAP_ABSENT && (entry->in_graph || run->launches.items[index].running);
+}
+
 static bool read_entry(const struct gpu_entry *entry, void *context, struct rtfit_error *error)
 {
     struct counted_run *run = context;
@@ -88,13 +96,18 @@ static bool read_entry(const struct gpu_entry *entry, void *context, struct rtfi
         snprintf(strchr(run->gaps, '\0'), sizeof(run->gaps) / 2, "%.250s; ", entry->text);
     if (entry->kind == GPU_ENTRY_STARTED || gpu_entry_warns(entry))
         return true;
-    if ((!entry->in_graph || map_get(&run->calls, call) == MAP_ABSENT) &&
-        !add_launch(run, entry, error))
+    if (!goes_on_from_earlier(run, entry) && !add_launch(run, entry, error))
         return false;
     struct counted_launch *launch = &run->launches.items[map_get(&run->calls, call)];
 
+    launch->running = entry->kind == GPU_ENTRY_RUNNING;
     launch->awaited_results += entry->kind == GPU_ENTRY_INSTRUMENTED;
-    if (entry->kind == GPU_ENTRY_INSTRUMENTED || entry->kind == GPU_ENTRY_NO_KERNEL)
+    if (entry->lost_records > 0) {
+        launch->traffic = not_counted;
+        return note_uncounted(launch, "some of its records found the channel full", error);
+    }
+    if (launch->running || entry->kind == GPU_ENTRY_INSTRUMENTED ||
+        entry->kind == GPU_ENTRY_NO_KERNEL)
         return true;
     launch->traffic = not_counted;
     return note_uncounted(launch, entry->text[0] ? entry->text : "out of memory", error);
@@ -151,6 +164,8 @@ static bool check_whole(const struct counted_run *run, struct rtfit_error *error
     struct gpu_summary summary = {0};
 
     for (size_t i = 0; i < run->launches.count; i++) {
+        if (run->launches.items[i].running)
+            return FAIL(error, "a process ended abruptly while one of its kernels was running");
         if (run->launches.items[i].awaited_results != 0)
             return FAIL(error, "some of the traffic tool's results are lost; is the disk full?");
     }

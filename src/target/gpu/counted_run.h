@@ -19,6 +19,8 @@ struct counted_launch {
     char *uncounted;
     /* Its instrumented kernels whose results have not been read. */
     size_t awaited_results;
+    /* Its call has returned, and it has not been seen to end. */
+    bool running;
     /* The next of the same kernel. */
     size_t next;
 };

@@ -33,6 +33,8 @@ enum gpu_entry_kind {
     GPU_ENTRY_GAP = 'g',
     /* A graph with no kernel was launched. */
     GPU_ENTRY_NO_KERNEL = 'n',
+    /* A launch call has returned before its patched code ended. Its launches follow, if it ends. */
+    GPU_ENTRY_RUNNING = 'r',
     /* Each of these is a launch. */
     GPU_ENTRY_INSTRUMENTED = 'i',
     GPU_ENTRY_FILTERED = 'f',

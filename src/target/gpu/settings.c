@@ -15,7 +15,8 @@ struct gpu_settings gpu_settings_default(void)
     return (struct gpu_settings){.choices = {.every = 1,
                                              .limit = UINT64_MAX,
                                              .channel_bytes = DEFAULT_CHANNEL_BYTES,
-                                             .patience = DEFAULT_PATIENCE}};
+                                             .patience = DEFAULT_PATIENCE,
+                                             .wait_ns = DEFAULT_WAIT_NS}};
 }
 
 void gpu_settings_use_home_cache(struct gpu_settings *settings)

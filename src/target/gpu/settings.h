@@ -5,11 +5,13 @@
 #include <limits.h>
 #include <stdint.h>
 
+#include "base/clock.h"
 #include "base/word_list.h"
 
 #define DEFAULT_CHANNEL_BYTES (UINT64_C(8) << 20)
 /* Some seconds of a warp's reads across the bus, after which its record is counted as lost. */
 #define DEFAULT_PATIENCE (UINT64_C(1) << 22)
+#define DEFAULT_WAIT_NS (30 * NS_PER_S)
 
 struct gpu_choices {
     /* Absolute paths, or empty. With no tool, launches are timed. */
@@ -23,6 +25,8 @@ struct gpu_choices {
     uint64_t limit;
     uint64_t channel_bytes;
     uint64_t patience;
+    /* How long an instrumented launch that has not ended holds up the next. */
+    uint64_t wait_ns;
 };
 
 struct gpu_settings {

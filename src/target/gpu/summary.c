@@ -41,15 +41,29 @@ static void add_loss(struct gpu_summary *summary, const struct gpu_entry *entry)
         (struct gpu_entry){entry->kind, entry->call_number, .process = entry->process};
 }
 
+static void note_end(struct gpu_summary *summary, const struct gpu_entry *entry)
+{
+    struct map_key call = {entry->process, entry->call_number};
+
+    for (size_t i = summary->running.count; i-- > 0;) {
+        if (memcmp(&summary->running.items[i], &call, sizeof(call)) == 0)
+            summary->running.items[i] = summary->running.items[--summary->running.count];
+    }
+}
+
 static bool add_entry(const struct gpu_entry *entry, void *context, struct rtfit_error *error)
 {
     struct gpu_summary *summary = context;
 
     if (gpu_entry_warns(entry))
         return add_warning(&summary->warnings, entry->text, error);
+    if (entry->kind == GPU_ENTRY_RUNNING)
+        return ARRAY_PUSH(&summary->running, ((struct map_key){entry->process, entry->call_number}),
+                          error);
     summary->processes += entry->kind == GPU_ENTRY_STARTED;
     if (entry->kind == GPU_ENTRY_STARTED || entry->kind == GPU_ENTRY_NO_KERNEL)
         return true;
+    note_end(summary, entry);
     summary->launches++;
     summary->instrumented += entry->kind == GPU_ENTRY_INSTRUMENTED;
     summary->filtered += entry->kind == GPU_ENTRY_FILTERED;
@@ -62,7 +76,11 @@ static bool add_entry(const struct gpu_entry *entry, void *context, struct rtfit
 bool gpu_summary_read(const struct gpu_session *session, struct gpu_summary *summary,
                       struct rtfit_error *error)
 {
-    return gpu_session_each_entry(session, add_entry, summary, error);
+    return gpu_session_each_entry(session, add_entry, summary, error) &&
+           (summary->running.count == 0 ||
+            add_warning(&summary->warnings,
+                        "a launch has no results: its process ended abruptly while it ran patched",
+                        error));
 }
 
 const char *gpu_summary_why_nothing(const struct gpu_summary *summary)
@@ -90,5 +108,6 @@ void gpu_summary_release(struct gpu_summary *summary)
         free(summary->unpatched.items[i].reason);
     }
     free(summary->unpatched.items);
+    free(summary->running.items);
     word_list_release(&summary->warnings);
 }

@@ -2,6 +2,7 @@
 #ifndef TARGET_GPU_SUMMARY_H
 #define TARGET_GPU_SUMMARY_H
 
+#include "base/map.h"
 #include "target/gpu/session.h"
 
 struct unpatched_kernel {
@@ -22,6 +23,8 @@ struct gpu_summary {
     uint64_t lost_records;
     ARRAY_OF(struct unpatched_kernel) unpatched;
     struct word_list warnings;
+    /* The process and number of each call whose launches have not been seen to end. */
+    ARRAY_OF(struct map_key) running;
     /* The nodes of a graph all report its lost records. */
     struct gpu_entry last_loss;
 };

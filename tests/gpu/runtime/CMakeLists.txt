@@ -22,7 +22,7 @@ else()
 endif()
 set_tests_properties(gpu.runtime.device_code PROPERTIES FIXTURES_SETUP gpu_device_code)
 
-foreach(name control faults record)
+foreach(name control faults record waiting)
   rtfit_test(${name} ${name}_test.c)
   add_dependencies(gpu.runtime.${name} gpu-finder odd-tool)
   set_tests_properties(gpu.runtime.${name} PROPERTIES

@@ -52,6 +52,13 @@ static void each_node_of_a_graph_has_its_own_counts_also_after_an_update(void **
         (uint64_t[]){64, 128, 64, 512}, 4);
 }
 
+static void child_graphs_and_whole_updates_are_followed(void **state)
+{
+    (void)state;
+    expect_read_bytes(expect_json(0, RUN "--json --tool traffic --" FINDER "nested"),
+                      (uint64_t[]){32, 96, 160, 320}, 4);
+}
+
 static void traffic_names_each_buffer_and_its_call_site(void **state)
 {
     json_t *run = expect_json(0, RUN "--json --tool traffic --" FINDER "1000");
@@ -151,6 +158,7 @@ int main(void)
         cmocka_unit_test(sampling_takes_the_launches_asked_for),
         cmocka_unit_test(filters_choose_kernels_and_say_when_none_is_left),
         cmocka_unit_test(each_node_of_a_graph_has_its_own_counts_also_after_an_update),
+        cmocka_unit_test(child_graphs_and_whole_updates_are_followed),
         cmocka_unit_test(traffic_names_each_buffer_and_its_call_site),
         cmocka_unit_test(the_sampled_histogram_runs_each_shape_once),
         cmocka_unit_test(accel_sim_gets_a_file_for_each_launch),

@@ -47,20 +47,41 @@ static void a_driver_that_rejects_the_patched_module(void **state)
     assert_int_equal(json_u64_at(run, "instrumented_launches"), 4);
 }
 
-/* The executor cannot run such code either, so this shows only that the driver gets the original.
- */
+/* The stand-in claims to be sm_100, and runs the fatbin's other cubin. */
 static void an_unsupported_architecture(void **state)
 {
     (void)state;
     expect_status(0,
                   WORKLOADS "/ptxas -arch=sm_100 -e vector_add " WORKLOADS "/all.ptx -o new.cubin");
-    expect_error(2, "cuLaunchKernel gave 200",
-                 "STANDIN_CUDA_SM=100 $PROGRAMS/gpu-finder new.cubin 8");
-    json_t *run = expect_json(2, "STANDIN_CUDA_SM=100 " RUN
-                                 "--json --tool traffic -- $PROGRAMS/gpu-finder new.cubin 8");
+    expect_status(0,
+                  WORKLOADS "/fatbinary --64 --create=new.fatbin "
+                            "--image3=kind=elf,sm=100,file=new.cubin "
+                            "--image3=kind=elf,sm=87,file=" WORKLOADS "/all.cuda13.sm_87.O3.cubin");
+    expect_unpatched(expect_json(0, "STANDIN_CUDA_CLAIMED_SM=100 " RUN
+                                    "--json --tool traffic -- $PROGRAMS/gpu-finder new.fatbin 300"),
+                     "sm_100");
+    expect_unpatched(expect_json(2, "STANDIN_CUDA_SM=100 " RUN
+                                    "--json --tool traffic -- $PROGRAMS/gpu-finder new.cubin 8"),
+                     "the original failed too: cuLaunchKernel gave CUDA_ERROR_INVALID_IMAGE");
+}
 
-    expect_unpatched(run, "sm_100");
-    expect_unpatched(run, "the original failed too: cuLaunchKernel gave CUDA_ERROR_INVALID_IMAGE");
+static void a_deprecated_launch(void **state)
+{
+    (void)state;
+    expect_unpatched(expect_json(0, RUN "--json --tool traffic --" FINDER "old"),
+                     "launched by cuLaunchGrid, which is deprecated");
+}
+
+static void a_refused_launch_is_tried_again_with_fewer_registers(void **state)
+{
+    json_t *run = expect_json(0, "STANDIN_CUDA_REJECT_LAUNCH=2 STANDIN_CUDA_COUNTS=tried " RUN
+                                 "--json --tool mem-divergence --" FINDER "64 64");
+
+    (void)state;
+    assert_int_equal(json_u64_at(run, "instrumented_launches"), 2);
+    assert_int_equal(json_u64_at(run, "results.1.accesses"), 3 * 64 / 32);
+    assert_true(json_u64_at(expect_json(0, "tail -1 tried"), "registers") <
+                json_u64_at(expect_json(0, "head -1 tried"), "registers"));
 }
 
 static void a_corrupt_cache_is_mended(void **state)
@@ -151,6 +172,8 @@ int main(void)
         cmocka_unit_test(a_tool_that_does_not_start),
         cmocka_unit_test(a_driver_that_rejects_the_patched_module),
         cmocka_unit_test(an_unsupported_architecture),
+        cmocka_unit_test(a_deprecated_launch),
+        cmocka_unit_test(a_refused_launch_is_tried_again_with_fewer_registers),
         cmocka_unit_test(a_corrupt_cache_is_mended),
         cmocka_unit_test(a_small_channel_loses_nothing),
         cmocka_unit_test(a_reader_that_stops_hangs_nothing_and_every_loss_is_counted),

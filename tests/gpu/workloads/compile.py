@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Compiles the test kernels with the corpus's compilers and cache: compile.py FOLDER
 
-FOLDER then holds all.ptx, all.fatbin, ptxas, and all.cudaNN.sm_NN.LEVEL.cubin for each variant.
+FOLDER then holds all.ptx, all.fatbin, ptxas, fatbinary, and
+all.cudaNN.sm_NN.LEVEL.cubin for each variant.
 """
 
 import sys
@@ -35,6 +36,7 @@ def main() -> None:
     ]
     corpus.link(folder / "all.ptx", corpus.compile_to_ptx(tools, variants[0]))
     corpus.link(folder / "ptxas", tools.programs["ptxas-13"])
+    corpus.link(folder / "fatbinary", tools.programs["fatbinary"])
     corpus.run(
         tools.programs["fatbinary"],
         "--64",

@@ -9,6 +9,8 @@ struct cuda_graph_node {
     CUDA_KERNEL_NODE_PARAMS request;
     /* The node that it is a copy of. */
     CUgraphNode origin;
+    /* Its own copy, for a node that runs a graph. */
+    CUgraph child;
 };
 
 struct cuda_graph {
@@ -68,8 +70,11 @@ CUresult cuGraphClone(CUgraph *clone, CUgraph graph)
     for (size_t i = 0; i < graph->nodes.count; i++) {
         CUgraphNode node = graph->nodes.items[i];
         struct work work = copy_of_work(node);
+        CUgraphNode copy = graph_append(*clone, &work, node->request.func ? &node->request : NULL);
 
-        graph_append(*clone, &work, node->request.func ? &node->request : NULL)->origin = node;
+        copy->origin = node;
+        if (node->child)
+            cuGraphClone(&copy->child, node->child);
     }
     return CUDA_SUCCESS;
 }
@@ -77,6 +82,8 @@ CUresult cuGraphClone(CUgraph *clone, CUgraph graph)
 CUresult cuGraphDestroy(CUgraph graph)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
+        if (graph->nodes.items[i]->child)
+            cuGraphDestroy(graph->nodes.items[i]->child);
         free(graph->nodes.items[i]->work.data);
         free(graph->nodes.items[i]->request.kernelParams);
         free(graph->nodes.items[i]);
@@ -121,6 +128,21 @@ CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraph
     if (result == CUDA_SUCCESS)
         *node = graph_append(graph, &work, parameters);
     return result;
+}
+
+CUresult cuGraphAddChildGraphNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                                  size_t count, CUgraph child)
+{
+    if (count && !after)
+        return CUDA_ERROR_INVALID_VALUE;
+    *node = graph_append(graph, &(struct work){.type = CU_GRAPH_NODE_TYPE_GRAPH}, NULL);
+    return cuGraphClone(&(*node)->child, child);
+}
+
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph *graph)
+{
+    *graph = node->child;
+    return *graph ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *parameters)
@@ -168,6 +190,25 @@ CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec instance, CUgraphNode nod
     return result == CUDA_SUCCESS ? cuGraphKernelNodeSetParams_v2(own, parameters) : result;
 }
 
+/* The nodes of the graph that it was made from still name the instance's. */
+CUresult cuGraphExecUpdate_v2(CUgraphExec instance, CUgraph graph, void *outcome)
+{
+    CUgraph old = (CUgraph)instance;
+    CUgraph updated;
+
+    if (!outcome || graph->nodes.count != old->nodes.count)
+        return CUDA_ERROR_INVALID_VALUE;
+    cuGraphClone(&updated, graph);
+    for (size_t i = 0; i < old->nodes.count; i++) {
+        CUgraphNode node = updated->nodes.items[i];
+
+        node->origin = old->nodes.items[i]->origin;
+        updated->nodes.items[i] = old->nodes.items[i];
+        old->nodes.items[i] = node;
+    }
+    return cuGraphDestroy(updated);
+}
+
 CUresult cuGraphExecDestroy(CUgraphExec instance)
 {
     return cuGraphDestroy((CUgraph)instance);
@@ -179,7 +220,13 @@ CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream)
     CUresult result = CUDA_SUCCESS;
 
     for (size_t i = 0; result == CUDA_SUCCESS && i < graph->nodes.count; i++) {
-        struct work work = copy_of_work(graph->nodes.items[i]);
+        CUgraphNode node = graph->nodes.items[i];
+
+        if (node->child) {
+            result = cuGraphLaunch((CUgraphExec)node->child, stream);
+            continue;
+        }
+        struct work work = copy_of_work(node);
 
         result = stream_submit(stream, &work);
     }

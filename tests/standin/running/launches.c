@@ -78,8 +78,10 @@ CUresult launch_prepare(const CUDA_KERNEL_NODE_PARAMS *request, struct work *wor
 
 static CUresult launch(const CUDA_KERNEL_NODE_PARAMS *request, bool cooperative, CUstream stream)
 {
+    static _Atomic uint64_t launches;
     struct work work;
-    CUresult result = launch_prepare(request, &work);
+    CUresult result = ++launches == settings.reject_launch ? CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES
+                                                           : launch_prepare(request, &work);
 
     if (result != CUDA_SUCCESS)
         return result;
@@ -124,6 +126,30 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
                                        parameters,        extra};
 
     return launch(&request, false, config->hStream);
+}
+
+CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z)
+{
+    memcpy(function->block, (int[]){x, y, z}, sizeof(function->block));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuParamSetv(CUfunction function, int offset, void *data, unsigned bytes)
+{
+    if ((size_t)(unsigned)offset + bytes > sizeof(function->parameters))
+        return CUDA_ERROR_INVALID_VALUE;
+    memcpy(function->parameters + offset, data, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchGrid(CUfunction function, int grid_x, int grid_y)
+{
+    size_t bytes = sizeof(function->parameters);
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, function->parameters,
+                     CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, NULL};
+
+    return cuLaunchKernel(function, (unsigned)grid_x, (unsigned)grid_y, 1, function->block[0],
+                          function->block[1], function->block[2], 0, NULL, NULL, extra);
 }
 
 __typeof__(cuLaunchKernel) cuLaunchKernel_ptsz __attribute__((alias("cuLaunchKernel")));

@@ -50,6 +50,9 @@ struct cuda_function {
     CUmodule module;
     const struct rtfit_cubin_function *code;
     int dynamic_shared_limit;
+    /* What the deprecated calls have set for its next launch. */
+    unsigned block[3];
+    uint8_t parameters[64];
 };
 
 struct cuda_module {

@@ -3,7 +3,8 @@
  *
  * Reaches the driver as NVIDIA's runtime does: by dlopen and cuGetProcAddress, with a wrapped
  * fatbin as a library, the primary context and the thread's own stream. Each step runs vector_add
- * and exits with 1 where the sums are wrong. A number launches that many threads.
+ * and exits with 1 where the sums are wrong. A number launches that many threads. Between "await"
+ * and "release" a kernel waits for the host, and the program waits for no kernel.
  */
 #include <dlfcn.h>
 #include <stdio.h>
@@ -22,6 +23,9 @@ static CUkernel kernel;
 static CUdeviceptr input;
 static CUdeviceptr output;
 static int count;
+static volatile uint32_t *flag;
+/* The threads of a launch that has not been waited for. */
+static int queued;
 static void *parameters[] = {&input, &input, &output, &count};
 
 static void check(const char *name, CUresult result)
@@ -101,7 +105,10 @@ static void launch(int threads)
 {
     CALL(cuLaunchKernel, (CUfunction)kernel, blocks_for(threads), 1, 1, BLOCK, 1, 1, 0, NULL,
          parameters, NULL);
-    expect_sums(threads);
+    if (flag)
+        queued = threads;
+    else
+        expect_sums(threads);
 }
 
 static CUDA_KERNEL_NODE_PARAMS node_of(int threads)
@@ -134,10 +141,103 @@ static void launch_graph(void)
     CALL(cuGraphExecDestroy, exec);
 }
 
+static CUgraph graph_of(int threads)
+{
+    CUDA_KERNEL_NODE_PARAMS parameters_of_node = node_of(threads);
+    CUgraphNode node;
+    CUgraph graph;
+
+    CALL(cuGraphCreate, &graph, 0);
+    CALL(cuGraphAddKernelNode_v2, &node, graph, NULL, 0, &parameters_of_node);
+    return graph;
+}
+
+static CUgraph nested_graph(int outer_threads, int inner_threads)
+{
+    CUgraph graph = graph_of(outer_threads);
+    CUgraph child = graph_of(inner_threads);
+    CUgraphNode node;
+
+    CALL(cuGraphAddChildGraphNode, &node, graph, NULL, 0, child);
+    CALL(cuGraphDestroy, child);
+    return graph;
+}
+
+/* 32 threads, and 96 in a child graph. An update makes them 160 and 320. */
+static void launch_nested_graph(void)
+{
+    CUgraph graph = nested_graph(32, 96);
+    uint64_t outcome[3];
+    CUgraphExec exec;
+
+    CALL(cuGraphInstantiateWithFlags, &exec, graph, 0);
+    CALL(cuGraphDestroy, graph);
+    CALL(cuGraphLaunch, exec, NULL);
+    expect_sums(96);
+    graph = nested_graph(160, 320);
+    CALL(cuGraphExecUpdate_v2, exec, graph, outcome);
+    CALL(cuGraphDestroy, graph);
+    CALL(cuGraphLaunch, exec, NULL);
+    expect_sums(320);
+    CALL(cuGraphExecDestroy, exec);
+}
+
+static void launch_the_old_way(void)
+{
+    uint64_t packed[] = {input, input, output, BLOCK};
+    CUfunction function;
+
+    CALL(cuKernelGetFunction, &function, kernel);
+    CALL(cuFuncSetBlockShape, function, BLOCK, 1, 1);
+    CALL(cuParamSetv, function, 0, packed, sizeof(packed));
+    CALL(cuLaunchGrid, function, 1, 1);
+    expect_sums(BLOCK);
+}
+
+/* The kernel `await` reads flag[0] until that is not 0, and then copies it to flag[1]. */
+static void start_waiter(void)
+{
+    static const char ptx[] = ".version 7.0\n.target sm_80\n.address_size 64\n"
+                              ".entry await(.param .u64 flag) {\n"
+                              ".reg .u64 at; .reg .u32 value; .reg .pred unset;\n"
+                              "ld.param.u64 at, [flag];\n"
+                              "again: ld.volatile.global.u32 value, [at];\n"
+                              "setp.eq.u32 unset, value, 0; @unset bra again;\n"
+                              "st.global.u32 [at+4], value; ret; }\n";
+    CUfunction function;
+    CUmodule module;
+
+    CALL(cuMemHostAlloc, (void **)&flag, 2 * sizeof(*flag), CU_MEMHOSTALLOC_DEVICEMAP);
+    flag[0] = flag[1] = 0;
+    CALL(cuModuleLoadData, &module, ptx);
+    CALL(cuModuleGetFunction, &function, module, "await");
+    CALL(cuLaunchKernel, function, 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){(void *)&flag}, NULL);
+}
+
+static void release_waiter(void)
+{
+    flag[0] = 1;
+    CALL(cuStreamSynchronize, NULL);
+    if (flag[1] != 1)
+        exit(1);
+    expect_sums(queued);
+    queued = 0;
+    CALL(cuMemFreeHost, (void *)flag);
+    flag = NULL;
+}
+
 static void take_step(const char *step, const char *image)
 {
     if (strcmp(step, "graph") == 0) {
         launch_graph();
+    } else if (strcmp(step, "nested") == 0) {
+        launch_nested_graph();
+    } else if (strcmp(step, "old") == 0) {
+        launch_the_old_way();
+    } else if (strcmp(step, "await") == 0) {
+        start_waiter();
+    } else if (strcmp(step, "release") == 0 && flag) {
+        release_waiter();
     } else if (strcmp(step, "reset") == 0) {
         CALL(cuDevicePrimaryCtxReset_v2, 0);
         /* The stand-in does not load a library again by itself. */
