@@ -1,11 +1,9 @@
 /* The QEMU plug-in: it feeds every fetch, load and store of the guest to the cache. */
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "cache.h"
 #include "follow_exec.h"
 #include "qemu_api.h"
@@ -17,11 +15,9 @@ RTFIT_API int qemu_plugin_version = 1;
 RTFIT_API int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
                                   char **argv);
 
-/* QEMU 9 refuses version 1 and earlier ones refuse 2. It reads the version after loading us. */
 __attribute__((constructor)) static void choose_version(void)
 {
-    if (dlsym(RTLD_DEFAULT, "qemu_plugin_scoreboard_new"))
-        qemu_plugin_version = 2;
+    qemu_plugin_version = qemu_wanted_version();
 }
 
 static void on_block(unsigned cpu, void *data)
@@ -63,12 +59,7 @@ static void on_translation(uint64_t plugin, struct qemu_block *block)
 
 int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv)
 {
-    int segment = -1;
-
-    for (int i = 0; i < argc; i++) {
-        if (text_starts_with(argv[i], "segment="))
-            segment = (int)strtol(argv[i] + strlen("segment="), NULL, 10);
-    }
+    int segment = qemu_segment_argument(argc, argv);
     struct cache_model *model = cache_attach(segment);
 
     if (!model) {

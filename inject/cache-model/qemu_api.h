@@ -1,10 +1,13 @@
-/* The few calls of QEMU's TCG plug-in interface that the model uses, alike in versions 1 to 4. */
+/* The few calls of QEMU's TCG plug-in interface that rtfit uses, alike in versions 1 to 4. */
 #ifndef CACHE_MODEL_QEMU_API_H
 #define CACHE_MODEL_QEMU_API_H
 
+#include <dlfcn.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define QEMU_NO_REGISTERS 0
 #define QEMU_LOADS_AND_STORES 3
@@ -29,6 +32,9 @@ void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin, qemu_translation_cal
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_block *block,
                                           qemu_execution_callback *callback, int registers,
                                           void *data);
+void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_instruction *instruction,
+                                            qemu_execution_callback *callback, int registers,
+                                            void *data);
 void qemu_plugin_register_vcpu_mem_cb(struct qemu_instruction *instruction,
                                       qemu_access_callback *callback, int registers, int accesses,
                                       void *data);
@@ -43,5 +49,21 @@ size_t qemu_plugin_insn_size(const struct qemu_instruction *instruction);
 unsigned qemu_plugin_mem_size_shift(uint32_t access);
 bool qemu_plugin_mem_is_store(uint32_t access);
 const char *qemu_plugin_path_to_binary(void);
+
+/* QEMU 9 refuses version 1 and earlier ones refuse 2. It reads the version after loading us. */
+static inline int qemu_wanted_version(void)
+{
+    return dlsym(RTLD_DEFAULT, "qemu_plugin_scoreboard_new") ? 2 : 1;
+}
+
+/* The shared memory that rtfit names in a plug-in's arguments, or -1. */
+static inline int qemu_segment_argument(int argc, char **argv)
+{
+    for (int i = 0; i < argc; i++) {
+        if (strncmp(argv[i], "segment=", strlen("segment=")) == 0)
+            return (int)strtol(argv[i] + strlen("segment="), NULL, 10);
+    }
+    return -1;
+}
 
 #endif

@@ -1,11 +1,13 @@
 #include "bandwidth/workload.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bandwidth/envelope.h"
 #include "base/units.h"
 #include "recording/gpu.h"
+#include "recording/jobs.h"
 
 static bool check_mixes(const struct traffic_source *so_far, const struct traffic_source *source,
                         struct rtfit_error *error)
@@ -54,18 +56,57 @@ static void add_overhead(struct workload *workload, const struct recording *reco
     workload->overhead.time_ns = max_u64(workload->overhead.time_ns, time_ns);
 }
 
+static bool add_jobs(struct workload *workload, const struct samples *run, const struct jobs *jobs,
+                     struct rtfit_error *error)
+{
+    for (size_t i = 0; i < jobs->count; i++) {
+        if (!job_counts(&jobs->items[i]))
+            continue;
+        if (!ARRAY_PUSH(&workload->runs, (struct samples){0}, error) ||
+            !job_samples(run, &jobs->items[i], &workload->runs.items[workload->runs.count - 1],
+                         error))
+            return false;
+        workload->job_count++;
+    }
+    return true;
+}
+
+static bool check_jobs(const struct workload *workload, const struct recording *recording,
+                       const struct run_info *run, bool has_jobs, struct rtfit_error *error)
+{
+    if (!workload->whole_runs && run->flags & RUN_MARKERS_LOST)
+        return FAIL(error,
+                    "%s: run %" PRIu64 " lost job markers, so a prediction could be too low; mark "
+                    "fewer, longer jobs, or give --whole-runs",
+                    recording_name(recording), run->id);
+    return workload->runs.count == 0 || has_jobs == (workload->job_count > 0) ||
+           FAIL(error,
+                "%s: run %" PRIu64 " has %s and the runs before it have %s; record them alike, or "
+                "give --whole-runs",
+                recording_name(recording), run->id, has_jobs ? "jobs" : "no jobs",
+                has_jobs ? "none" : "some");
+}
+
 static bool add_run(struct workload *workload, struct recording *recording,
                     const struct run_info *run, struct rtfit_error *error)
 {
-    if (!ARRAY_PUSH(&workload->runs, (struct samples){0}, error))
-        return false;
-    struct samples *samples = &workload->runs.items[workload->runs.count - 1];
+    struct samples samples = {0};
+    struct jobs jobs = {0};
+    bool ok = recording_read_samples(recording, run, &samples, error) &&
+              (workload->whole_runs || recording_read_jobs(recording, run, &jobs, error)) &&
+              check_jobs(workload, recording, run, jobs.count > 0, error) &&
+              (jobs.count > 0 ? add_jobs(workload, &samples, &jobs, error)
+                              : ARRAY_PUSH(&workload->runs, samples, error));
 
-    if (!recording_read_samples(recording, run, samples, error))
-        return false;
-    workload->flags |= run->flags;
-    workload->interval_ns = max_u64(workload->interval_ns, run->wall_ns / samples->count);
-    return true;
+    if (ok) {
+        workload->program_runs++;
+        workload->flags |= run->flags;
+        workload->interval_ns = max_u64(workload->interval_ns, run->wall_ns / samples.count);
+    }
+    if (!ok || jobs.count > 0)
+        free(samples.items);
+    free(jobs.items);
+    return ok;
 }
 
 bool workload_add(struct workload *workload, struct recording *recording, struct rtfit_error *error)

@@ -7,7 +7,13 @@
 
 /* Zero is empty. */
 struct workload {
+    /* Where the program has jobs, each of them is a run. */
     ARRAY_OF(struct samples) runs;
+    /* How many of the runs are jobs, which is all or none, and how often the program was run. */
+    size_t job_count;
+    size_t program_runs;
+    /* Set it first, to take the program's runs whole even where they have jobs. */
+    bool whole_runs;
     /* The write event is empty unless every recording has one. */
     struct traffic_source source;
     /* The flags of all the runs together. */
@@ -26,6 +32,12 @@ bool workload_add(struct workload *workload, struct recording *recording,
 /* Lengthens every sample by `latency_ns` for each of its reads. */
 bool workload_add_latency(struct workload *workload, uint64_t latency_ns,
                           struct rtfit_error *error);
+
+/* What each of its runs is. */
+static inline const char *workload_unit(const struct workload *workload)
+{
+    return workload->job_count > 0 ? "job" : "run";
+}
 
 void workload_release(struct workload *workload);
 

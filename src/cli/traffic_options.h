@@ -31,6 +31,8 @@ option_parser option_budgets; /* struct budget_list */
      "the regulation period (default 1ms)"},                                                       \
     {"margin", 0, "PERCENT", option_percent, offsetof(settings, forecast.request.margin_ppm),      \
      "bound's margin over worst run (default: the runs' spread)"},                                 \
+    {"whole-runs", 0, NULL, option_flag, offsetof(settings, forecast.whole_runs),                  \
+     "take each run of the program whole, and not job by job"},                                    \
     {"board", 0, "FILE", option_text, offsetof(settings, forecast.board_path),                     \
      "the regulator's overheads and the latency of contention"},                                   \
     {"event", 0, "EVENT", option_text, offsetof(settings, forecast.import.event),                  \

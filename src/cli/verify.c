@@ -33,6 +33,7 @@ static bool measure(const struct settings *settings, const struct recording *rec
         verifier_init(&verifier, recording, program, settings->cpus, &forecast->terms, error) &&
         interrupts_catch(error);
 
+    verifier.measures_jobs = forecast->workload->job_count > 0;
     warn_of_forecast(forecast);
     for (uint64_t i = 0; ok && i < settings->warmup_runs; i++)
         ok = verifier_warm_up(&verifier, error);

@@ -76,6 +76,7 @@ bool load_forecast_inputs(struct forecast_settings *settings, char *const *paths
     struct recording *kept = NULL;
     bool ok = path_count > 0 || FAIL(error, "give a recording; 'rtfit record' makes one");
 
+    workload->whole_runs = settings->whole_runs;
     ok = ok && (!settings->board_path ||
                 board_load(settings->board_path, &settings->request.board, error));
     for (size_t i = 0; ok && i < path_count; i++) {

@@ -9,6 +9,7 @@ struct forecast_settings {
     struct forecast_request request;
     struct import_options import;
     const char *board_path;
+    bool whole_runs;
 };
 
 struct forecast_settings forecast_defaults(void);

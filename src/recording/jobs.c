@@ -1,5 +1,7 @@
 #include "recording/jobs.h"
 
+#include <stdlib.h>
+
 #include "recording/database.h"
 
 struct job_reader {
@@ -7,6 +9,38 @@ struct job_reader {
     const struct run_info *run;
     struct jobs *jobs;
 };
+
+static uint64_t run_flags_of(const struct job *job)
+{
+    return (job->flags & (JOB_UNFINISHED | JOB_UNBEGUN) ? RUN_MARKERS_UNBALANCED : 0U) |
+           (job->flags & JOB_NESTED ? RUN_JOBS_NESTED : 0U) |
+           (job->flags & JOB_OVERLAPS ? RUN_JOBS_OVERLAP : 0U);
+}
+
+bool jobs_summarise(const struct jobs *jobs, struct job_summary *summary, struct rtfit_error *error)
+{
+    uint64_t *times_ns = calloc(jobs->count + 1, sizeof(*times_ns));
+
+    *summary = (struct job_summary){0};
+    if (!times_ns)
+        return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < jobs->count; i++) {
+        summary->run_flags |= run_flags_of(&jobs->items[i]);
+        if (job_counts(&jobs->items[i]))
+            times_ns[summary->count++] = job_duration_ns(&jobs->items[i]);
+    }
+    if (summary->count > 0) {
+        const struct job *first = jobs->items;
+
+        summary->median_ns = median_u64(times_ns, summary->count);
+        summary->longest_ns = times_ns[summary->count - 1];
+        if (first->flags == 0 && job_duration_ns(first) == summary->longest_ns &&
+            summary->longest_ns / 2 > summary->median_ns)
+            summary->run_flags |= RUN_FIRST_JOB_COLD;
+    }
+    free(times_ns);
+    return true;
+}
 
 bool recording_add_jobs(struct recording *recording, const struct jobs *jobs,
                         struct rtfit_error *error)

@@ -57,6 +57,18 @@ static inline uint64_t job_duration_ns(const struct job *job)
     return job->end_ns - job->start_ns;
 }
 
+/* Of the jobs that count. Zero is none. */
+struct job_summary {
+    uint64_t count;
+    uint64_t median_ns;
+    uint64_t longest_ns;
+    /* What they mean for their run, of enum run_flag. */
+    uint64_t run_flags;
+};
+
+bool jobs_summarise(const struct jobs *jobs, struct job_summary *summary,
+                    struct rtfit_error *error);
+
 /* Adds all the jobs of the run that is open. */
 bool recording_add_jobs(struct recording *recording, const struct jobs *jobs,
                         struct rtfit_error *error);

@@ -34,6 +34,12 @@ enum run_flag {
     RUN_WRITES_NEVER_MOVED = 1 << 4,
     /* The program crashed or exited non-zero. Its memory is evidence; its time is not. */
     RUN_FAILED = 1 << 5,
+    /* Of its jobs (jobs.h). Where markers were lost, they predict nothing. */
+    RUN_MARKERS_LOST = 1 << 8,
+    RUN_MARKERS_UNBALANCED = 1 << 9,
+    RUN_JOBS_NESTED = 1 << 10,
+    RUN_JOBS_OVERLAP = 1 << 11,
+    RUN_FIRST_JOB_COLD = 1 << 12,
 };
 
 /* Any figure may be NOT_RECORDED. */

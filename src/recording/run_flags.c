@@ -22,6 +22,17 @@ const struct run_flag_description run_flag_descriptions[] = {
     {RUN_WRITES_NEVER_MOVED, "writes-never-moved",
      "counted no write at all: the write counter never moved, so a write budget would do nothing"},
     {RUN_FAILED, "failed", "failed; only their memory is used"},
+    {RUN_MARKERS_LOST, "markers-lost",
+     "lost job markers, so jobs are missing; mark fewer, longer jobs"},
+    {RUN_MARKERS_UNBALANCED, "markers-unbalanced",
+     "had a job with no begin or no end, which is taken to be as long as it could have been"},
+    {RUN_JOBS_NESTED, "jobs-nested",
+     "began a job inside another, which counts as part of the outer one"},
+    {RUN_JOBS_OVERLAP, "jobs-overlap",
+     "had jobs that ran at the same time, and each is given the traffic of all"},
+    {RUN_FIRST_JOB_COLD, "first-job-cold",
+     "began with a job that took over twice their median and longer than any other; it is kept "
+     "in every figure, unless you record with --warmup-jobs 1"},
     {0},
 };
 

@@ -4,6 +4,9 @@
 #include "report/table.h"
 #include "report/traffic.h"
 
+/* The jobs of one process share its layout in memory, so they are not independent. */
+#define MIN_PROGRAM_RUNS 3
+
 static const char *const basis_names[] = {[BASIS_BOUND] = "bound", [BASIS_ENVELOPE] = "envelope"};
 
 static struct formatted budget_text(const struct forecast *forecast, uint64_t events)
@@ -24,6 +27,11 @@ void warn_of_forecast(const struct forecast *forecast)
             "too low, and the other figures are loose; sample every %s",
             format_duration(interval_ns).text, format_duration(period_ns).text,
             format_duration(period_ns / 10).text);
+    if (forecast->workload->job_count > 0 && forecast->workload->program_runs < MIN_PROGRAM_RUNS)
+        log_warning(
+            "the jobs come from fewer than %d runs of the program, so the bound says little "
+            "of what changes from one start to the next; record more runs",
+            MIN_PROGRAM_RUNS);
     if (forecast->overhead_source == OVERHEAD_UNKNOWN)
         log_warning("the regulator's overheads were not recorded and are taken as zero; give them "
                     "with --board");
@@ -51,14 +59,18 @@ void print_forecast_heading(const struct forecast *forecast, FILE *out)
     const struct prediction_terms *terms = &forecast->terms;
     size_t runs = forecast->workload->runs.count;
 
-    fprintf(out, "Alone:   %s and %s reads (%s) at the median of %zu run%s; the longest took %s\n",
+    fprintf(out, "Alone:   %s and %s reads (%s) at the median of %zu %s%s; the longest took %s\n",
             format_duration(forecast->isolated_ns).text,
             format_count(forecast->median_events[READS]).text,
             format_bandwidth(bandwidth_of(forecast->median_events[READS],
                                           forecast->workload->source.event_bytes,
                                           forecast->isolated_ns))
                 .text,
-            runs, plural(runs), format_duration(forecast->longest_isolated_ns).text);
+            runs, workload_unit(forecast->workload), plural(runs),
+            format_duration(forecast->longest_isolated_ns).text);
+    if (forecast->workload->job_count > 0)
+        fprintf(out, "Jobs:    from %zu run%s of the program; every figure is for one job\n",
+                forecast->workload->program_runs, plural(forecast->workload->program_runs));
     print_evidence(&forecast->workload->source, out);
     fprintf(out, "Period:  %s, ", format_duration(terms->period_ns).text);
     if (forecast->overhead_source == OVERHEAD_UNKNOWN)
@@ -105,9 +117,9 @@ static struct rtfit_error describe_verdict(const struct forecast *forecast)
         break;
     case VERDICT_TOO_FEW_RUNS:
         error_append(&text,
-                     "The deadline of %s cannot be passed on fewer than %d runs: record more, "
+                     "The deadline of %s cannot be passed on fewer than %d %ss: record more, "
                      "or give --margin.",
-                     deadline.text, MIN_RUNS_FOR_MARGIN);
+                     deadline.text, MIN_RUNS_FOR_MARGIN, workload_unit(forecast->workload));
         break;
     case VERDICT_COUNTER_NEVER_MOVED:
         error_append(&text,
@@ -192,7 +204,9 @@ json_t *json_forecast(const struct forecast *forecast)
 
     for (size_t i = 0; i < forecast->prediction_count; i++)
         predictions = json_with(predictions, json_prediction(forecast, &forecast->predictions[i]));
-    json_t *object = json_pack("{s:o s:o s:o s:o s:o s:{s:s s:o s:o} s:o s:o}", "run_count",
+    json_t *object = json_pack("{s:s s:o s:o s:o s:o s:o s:o s:{s:s s:o s:o} s:o s:o}", "unit",
+                               workload_unit(forecast->workload), "program_run_count",
+                               json_quantity(forecast->workload->program_runs), "run_count",
                                json_quantity(forecast->workload->runs.count), "isolated_ns",
                                json_quantity(forecast->isolated_ns), "read_events",
                                json_quantity(forecast->median_events[READS]), "write_events",

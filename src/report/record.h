@@ -6,7 +6,7 @@
 
 #include "recording/recording.h"
 
-bool report_recording(const struct recording *recording, bool as_json, FILE *out,
+bool report_recording(struct recording *recording, bool as_json, FILE *out,
                       struct rtfit_error *error);
 
 #endif

@@ -43,7 +43,8 @@ static void add_row(struct table *table, const struct verify_result *result,
 static bool print_text(const struct verify_result *result, FILE *out, struct rtfit_error *error)
 {
     const struct forecast *forecast = result->forecast;
-    uint64_t runs = result->verifications[0].runs * forecast->prediction_count;
+    const char *unit = workload_unit(forecast->workload);
+    uint64_t runs = 0;
     struct table table = {.alignment = "rrrrrrrrl"};
 
     print_forecast_heading(forecast, out);
@@ -52,17 +53,19 @@ static bool print_text(const struct verify_result *result, FILE *out, struct rtf
                                               : "approximate (signals)");
     table_headings(&table, "|held at|peak|predicted|measured||predicted|measured|");
     table_headings(&table, "budget|(mean)|(a period)|typical|median|error|bound|longest|");
-    for (size_t i = 0; i < forecast->prediction_count; i++)
+    for (size_t i = 0; i < forecast->prediction_count; i++) {
         add_row(&table, result, &result->verifications[i]);
+        runs += result->verifications[i].runs;
+    }
     if (!table_print(&table, out, error))
         return false;
     if (verify_violations(result) == 0)
-        fprintf(out, "\nThe bound held in %" PRIu64 " of %" PRIu64 " runs.", runs, runs);
+        fprintf(out, "\nThe bound held in %" PRIu64 " of %" PRIu64 " %ss.", runs, runs, unit);
     else
         fprintf(out,
-                "\nThe bound was broken in %" PRIu64 " of %" PRIu64 " runs: the input or the "
+                "\nThe bound was broken in %" PRIu64 " of %" PRIu64 " %ss: the input or the "
                 "machine differs from the recorded runs, or the margin is too small.",
-                verify_violations(result), runs);
+                verify_violations(result), runs, unit);
     fprintf(out, "%s\n", verdict_caveat(&forecast->workload->source));
     return true;
 }

@@ -32,6 +32,9 @@ struct launch {
     /* Called instead of a program, where it is set. */
     void (*function)(void *context);
     void *context;
+    /* Where it is set, it is called once the process exists, before it is released. */
+    bool (*prepared)(void *watcher, pid_t pid, struct rtfit_error *error);
+    void *watcher;
 };
 
 /* Finds an executable as the shell does. The error is ENOENT or EACCES. */

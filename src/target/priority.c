@@ -82,3 +82,11 @@ void priority_restore(struct saved_priority saved)
         sched_setscheduler(0, SCHED_OTHER, &ordinary);
     prctl(PR_SET_TIMERSLACK, saved.timer_slack_ns);
 }
+
+void priority_raise_above_tasks(void)
+{
+    struct sched_param below_highest = {.sched_priority = sched_get_priority_max(SCHED_FIFO) - 1};
+
+    priority_raise();
+    sched_setscheduler(0, SCHED_FIFO, &below_highest);
+}

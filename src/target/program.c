@@ -95,7 +95,8 @@ bool program_prepare(const struct launch *launch, struct program *program,
     if (launch->invocation.repeated && program->input_offset < 0)
         warn_of_unread_input();
     return start_keeper(launch, program, error) && read_news(program, error) &&
-           program_check_started(program, error) && wait_until_at_gate(program, error);
+           program_check_started(program, error) && wait_until_at_gate(program, error) &&
+           (!launch->prepared || launch->prepared(launch->watcher, program->report->pid, error));
 }
 
 bool program_release(struct program *program, struct rtfit_error *error)

@@ -23,6 +23,7 @@ struct run {
     struct launch launch;
     struct program program;
     struct sampler sampler;
+    struct job_watcher watcher;
     uint64_t preempted_ns;
     /* NULL unless the traffic is the GPU's. */
     const struct counted_run *counted;
@@ -41,6 +42,7 @@ static bool describe_command(const struct record_plan *plan, struct recording *r
               recording_set_number(recording, "any_status", plan->any_status, error) &&
               recording_set_text(recording, "cpus", cpus_format(&plan->placement->measured).text,
                                  error) &&
+              job_options_store(&plan->jobs, recording, error) &&
               recording_set_text(recording, "rtfit_version", RTFIT_VERSION, error) &&
               recording_set_number(recording, "created_unix_s", (uint64_t)time(NULL), error);
 
@@ -109,7 +111,9 @@ static bool watch(const struct record_plan *plan, struct run *run, struct rtfit_
     if (interrupt_signal())
         return FAIL(error, "interrupted");
     run->preempted_ns = preempted_ns(program, cpus, before);
-    return program_check_started(program, error);
+    return program_check_started(program, error) &&
+           job_watcher_finish(&run->watcher, program->start_ns,
+                              excess_u64(program->report->end_ns, program->start_ns), error);
 }
 
 static struct run_info summarise(const struct record_plan *plan, const struct run *run)
@@ -128,6 +132,7 @@ static struct run_info summarise(const struct record_plan *plan, const struct ru
     if (run->gpu_samples.count > 0)
         info = run_of_samples(&gpu_traffic_source, &run->gpu_samples, false);
     info.preempted_ns = run->preempted_ns;
+    info.flags |= run->watcher.summary.run_flags;
     /* With no counter, no figure rests on the times. */
     if ((plan->counter->kind || plan->gpu) && counts_as_preempted(info.preempted_ns, info.wall_ns))
         info.flags |= RUN_PREEMPTED;
@@ -157,6 +162,15 @@ static bool store_samples(struct run *run, bool failed, struct recording *record
            recording_add_samples(recording, &run->gpu_samples, error);
 }
 
+static bool store_jobs(struct run *run, struct recording *recording, struct rtfit_error *error)
+{
+    struct jobs *jobs = &run->watcher.jobs;
+
+    for (size_t i = 0; i < jobs->count; i++)
+        jobs->items[i].counted_ns = sampler_counted_by(&run->sampler, jobs->items[i].end_ns);
+    return recording_add_jobs(recording, jobs, error);
+}
+
 /* A run that failed is kept only for its allocations, which may be why it failed. */
 static bool store(const struct record_plan *plan, struct run *run, bool failed,
                   struct recording *recording, struct rtfit_error *error)
@@ -165,7 +179,7 @@ static bool store(const struct record_plan *plan, struct run *run, bool failed,
     bool worth_keeping = !failed;
     bool ok =
         recording_begin_run(recording, error) && store_samples(run, failed, recording, error) &&
-        tracer_finish(run->tracer, recording, error) &&
+        store_jobs(run, recording, error) && tracer_finish(run->tracer, recording, error) &&
         (!failed ||
          recording_each_allocation(recording, run_id, note_allocation, &worth_keeping, error));
     struct run_info info = summarise(plan, run);
@@ -184,6 +198,8 @@ static bool conclude(const struct record_plan *plan, struct run *run, bool is_wa
     bool failed = !(plan->any_status && WIFEXITED(status)) &&
                   !check_exit_status(run->program.name, status, &failure);
 
+    if (!failed && !job_watcher_check(&run->watcher, error))
+        return false;
     if ((failed || !is_warmup) && !store(plan, run, failed, recording, error))
         return false;
     return !failed || FAIL(error, "%s; %s", failure.message,
@@ -209,12 +225,15 @@ static bool record_run(const struct record_plan *plan, const struct counted_run 
 {
     struct run run = {.counted = plan->gpu ? counted : NULL};
     bool ok = tracer_open(&plan->trace, &run.tracer, error) && prepare_launch(plan, &run, error) &&
+              job_watcher_open(&run.watcher, &plan->jobs, plan->counter->source.emulated,
+                               &run.launch, error) &&
               counter_begin_run(plan->counter, &run.launch, error) && watch(plan, &run, error);
 
     ok = counter_end_run(plan->counter, ok, error) &&
          conclude(plan, &run, is_warmup, recording, error);
     program_close(&run.program);
     sampler_close(&run.sampler);
+    job_watcher_close(&run.watcher);
     launch_release(&run.launch);
     tracer_close(run.tracer);
     gpu_session_close(&run.gpu);

@@ -4,6 +4,7 @@
 
 #include "target/counter/counter.h"
 #include "target/cpus.h"
+#include "target/jobs/watcher.h"
 #include "target/trace/tracer.h"
 
 struct record_plan {
@@ -11,6 +12,7 @@ struct record_plan {
     struct counter *counter;
     const struct placement *placement;
     struct trace_options trace;
+    struct job_options jobs;
     uint64_t warmup_runs;
     uint64_t runs;
     uint64_t interval_ns;

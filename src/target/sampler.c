@@ -71,6 +71,7 @@ static bool take_sample(struct sampler *sampler, uint64_t start_ns, struct rtfit
     struct samples *samples = &sampler->samples;
     struct sample sample =
         samples->count > 0 ? samples->items[samples->count - 1] : (struct sample){0};
+    uint64_t asked_ns = clock_now_ns() - start_ns;
 
     if (!meter_read(&sampler->meter, &sampler->last, error))
         return false;
@@ -85,7 +86,7 @@ static bool take_sample(struct sampler *sampler, uint64_t start_ns, struct rtfit
     if (samples->count == MAX_SAMPLES)
         return FAIL(error, "the run has more than %zu samples; give a longer --interval",
                     MAX_SAMPLES);
-    return ARRAY_PUSH(samples, sample, error);
+    return ARRAY_PUSH(samples, sample, error) && ARRAY_PUSH(&sampler->asked_ns, asked_ns, error);
 }
 
 /* The last sample is at the program's end, which the sampler hears of a little later. */
@@ -127,11 +128,29 @@ bool sampler_run(struct sampler *sampler, struct program *program, uint64_t inte
     return ok && (!program->finished || take_last_sample(sampler, program, error));
 }
 
+uint64_t sampler_counted_by(const struct sampler *sampler, uint64_t time_ns)
+{
+    size_t low = 0;
+    size_t high = min_u64(sampler->asked_ns.count, sampler->samples.count);
+    size_t count = high;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (sampler->asked_ns.items[middle] < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count ? sampler->samples.items[low].wall_ns : NOT_RECORDED;
+}
+
 void sampler_close(struct sampler *sampler)
 {
     meter_close(&sampler->meter);
     if (sampler->has_clock_fd)
         close(sampler->clock_fd);
     free(sampler->samples.items);
+    free(sampler->asked_ns.items);
     *sampler = (struct sampler){0};
 }

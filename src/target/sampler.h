@@ -11,6 +11,8 @@
 struct sampler {
     struct meter meter;
     struct samples samples;
+    /* For each sample, the time since which it has every event: when the counter was asked. */
+    ARRAY_OF(uint64_t) asked_ns;
     struct reading last;
     /* Where the meter has no CPU time: a perf clock, or else the first process's own clock. */
     bool has_clock_fd;
@@ -26,6 +28,9 @@ bool sampler_open(struct sampler *sampler, const struct counter *counter,
 /* Releases the program, and samples until it has finished or an interrupt comes. */
 bool sampler_run(struct sampler *sampler, struct program *program, uint64_t interval_ns,
                  struct rtfit_error *error);
+
+/* The time of the first sample that has all the events until `time_ns`, or NOT_RECORDED. */
+uint64_t sampler_counted_by(const struct sampler *sampler, uint64_t time_ns);
 
 void sampler_close(struct sampler *sampler);
 

@@ -10,6 +10,12 @@
 #include "target/interrupt.h"
 #include "target/program.h"
 
+struct times {
+    uint64_t *items;
+    size_t count;
+    size_t capacity;
+};
+
 static bool take_recorded_command(struct verifier *verifier, const struct recording *recording,
                                   struct rtfit_error *error)
 {
@@ -57,6 +63,7 @@ bool verifier_init(struct verifier *verifier, const struct recording *recording,
                   {terms->period_ns, {INT64_MAX, terms->write_budget_events}},
                   METHOD_BEST},
         .any_status = recording_number(recording, "any_status") == 1,
+        .jobs = job_options_of(recording),
     };
     if (!placement_choose(cpus ? cpus : recording_text(recording, "cpus"), true,
                           &verifier->placement, error) ||
@@ -76,18 +83,9 @@ void verifier_release(struct verifier *verifier)
     word_list_release(&verifier->command);
 }
 
-static bool run_once(struct verifier *verifier, const struct regulator_setup *setup,
-                     struct regulated_run *run, struct rtfit_error *error)
+static bool check_run(const struct verifier *verifier, const struct regulated_run *run,
+                      struct rtfit_error *error)
 {
-    struct launch launch;
-    bool ok = launch_init(&launch, &verifier->invocation, NULL, error) &&
-              regulator_run(setup, &launch, run, error);
-
-    launch_release(&launch);
-    if (interrupt_signal())
-        return FAIL(error, "interrupted");
-    if (!ok)
-        return false;
     if (!(verifier->any_status && WIFEXITED(run->wait_status)) &&
         !check_exit_status(verifier->command.items[0], run->wait_status, error)) {
         error_append(error, "; a run that fails verifies nothing, so mend the command");
@@ -100,22 +98,57 @@ static bool run_once(struct verifier *verifier, const struct regulator_setup *se
                 verifier->counter.source.read_event);
 }
 
+static bool add_job_times(const struct jobs *jobs, struct times *times, struct rtfit_error *error)
+{
+    for (size_t i = 0; i < jobs->count; i++) {
+        if (job_counts(&jobs->items[i]) &&
+            !ARRAY_PUSH(times, job_duration_ns(&jobs->items[i]), error))
+            return false;
+    }
+    return true;
+}
+
+/* Adds the run's time to `times`, or that of each of its jobs. */
+static bool run_once(struct verifier *verifier, const struct regulator_setup *setup,
+                     struct regulated_run *run, struct times *times, struct rtfit_error *error)
+{
+    struct job_watcher watcher = {0};
+    struct launch launch;
+    bool jobs = verifier->measures_jobs;
+    bool ok = launch_init(&launch, &verifier->invocation, NULL, error) &&
+              (!jobs || job_watcher_open(&watcher, &verifier->jobs,
+                                         verifier->counter.source.emulated, &launch, error)) &&
+              regulator_run(setup, &launch, run, error) &&
+              (!jobs || job_watcher_finish(&watcher, run->start_ns, run->wall_ns, error));
+
+    if (interrupt_signal())
+        ok = FAIL(error, "interrupted");
+    ok = ok && check_run(verifier, run, error) &&
+         (jobs ? job_watcher_check_measured(&watcher, &verifier->warned_flags, error) &&
+                     add_job_times(&watcher.jobs, times, error)
+               : ARRAY_PUSH(times, run->wall_ns, error));
+    job_watcher_close(&watcher);
+    launch_release(&launch);
+    return ok;
+}
+
 bool verifier_warm_up(struct verifier *verifier, struct rtfit_error *error)
 {
     struct regulator_setup unlimited = verifier->setup;
     struct regulated_run run;
+    struct times times = {0};
 
     unlimited.regulation.events[READS] = INT64_MAX;
     unlimited.regulation.events[WRITES] = UNLIMITED_EVENTS;
     log_progress("warming up");
-    return run_once(verifier, &unlimited, &run, error);
+    bool ok = run_once(verifier, &unlimited, &run, &times, error);
+
+    free(times.items);
+    return ok;
 }
 
 static void add_run(struct verification *result, const struct regulated_run *run)
 {
-    result->longest_ns = max_u64(result->longest_ns, run->wall_ns);
-    result->over_bound += run->wall_ns > result->predicted.bound_ns;
-    result->over_envelope += run->wall_ns > result->predicted.envelope_ns;
     result->reads += run->events[READS];
     result->wall_ns += run->wall_ns;
     result->periods += run->periods;
@@ -123,26 +156,35 @@ static void add_run(struct verification *result, const struct regulated_run *run
     result->peak_reads = max_u64(result->peak_reads, run->peak_events[READS]);
 }
 
+static void add_times(struct verification *result, struct times *times)
+{
+    result->runs = times->count;
+    result->median_ns = median_u64(times->items, times->count);
+    for (size_t i = 0; i < times->count; i++) {
+        result->longest_ns = max_u64(result->longest_ns, times->items[i]);
+        result->over_bound += times->items[i] > result->predicted.bound_ns;
+        result->over_envelope += times->items[i] > result->predicted.envelope_ns;
+    }
+}
+
 bool verifier_measure(struct verifier *verifier, struct verification *result,
                       struct rtfit_error *error)
 {
-    uint64_t *times_ns = calloc(result->runs, sizeof(*times_ns));
-    bool ok = times_ns || FAIL_NO_MEMORY(error);
+    struct times times = {0};
+    bool ok = true;
 
     verifier->setup.regulation.events[READS] = result->predicted.budget_events;
-    for (uint64_t i = 0; ok && i < result->runs; i++) {
+    for (uint64_t i = 0; ok && i < result->program_runs; i++) {
         struct regulated_run run;
 
         log_progress("%" PRIu64 "ev: run %" PRIu64 " of %" PRIu64, result->predicted.budget_events,
-                     i + 1, result->runs);
-        ok = run_once(verifier, &verifier->setup, &run, error);
-        if (ok) {
-            times_ns[i] = run.wall_ns;
+                     i + 1, result->program_runs);
+        ok = run_once(verifier, &verifier->setup, &run, &times, error);
+        if (ok)
             add_run(result, &run);
-        }
     }
     if (ok)
-        result->median_ns = median_u64(times_ns, result->runs);
-    free(times_ns);
+        add_times(result, &times);
+    free(times.items);
     return ok;
 }

@@ -3,10 +3,13 @@
 #define TARGET_VERIFIER_H
 
 #include "bandwidth/predictor.h"
+#include "target/jobs/watcher.h"
 #include "target/regulator/regulator.h"
 
 struct verification {
     struct prediction predicted;
+    /* Of the program, and how many times were measured: one for each job, or else each run. */
+    uint64_t program_runs;
     uint64_t runs;
     uint64_t median_ns;
     uint64_t longest_ns;
@@ -28,6 +31,11 @@ struct verifier {
     struct counter counter;
     struct regulator_setup setup;
     bool any_status;
+    /* Set it where the predictions are for jobs. */
+    bool measures_jobs;
+    struct job_options jobs;
+    /* What has been said of the jobs so far, of enum run_flag. */
+    uint64_t warned_flags;
 };
 
 /*
@@ -42,7 +50,7 @@ void verifier_release(struct verifier *verifier);
 /* One run with no limit, so that the others start as the recorded ones did. */
 bool verifier_warm_up(struct verifier *verifier, struct rtfit_error *error);
 
-/* `result` comes with `predicted` and `runs` set. */
+/* `result` comes with `predicted` and `program_runs` set. */
 bool verifier_measure(struct verifier *verifier, struct verification *result,
                       struct rtfit_error *error);
 

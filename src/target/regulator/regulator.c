@@ -78,6 +78,7 @@ static bool regulate(struct regulator *regulator, struct regulated_run *run,
     if (ok) {
         run->wait_status = program->report->wait_status;
         run->start_error = program->report->start_error;
+        run->start_ns = program->start_ns;
         run->wall_ns = max_u64(excess_u64(program->report->end_ns, program->start_ns), 1);
     }
     crew_close(crew);

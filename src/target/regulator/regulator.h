@@ -30,6 +30,7 @@ struct regulated_run {
     int wait_status;
     /* The errno that kept the program from starting, when that is why the run failed. */
     int start_error;
+    uint64_t start_ns;
     uint64_t wall_ns;
     /* Summed over the CPUs that the program used. */
     uint64_t periods;
