@@ -39,7 +39,8 @@ bool qos_rate_within(const struct limiter *limiter, uint64_t bytes_per_s, uint64
 {
     *rate = min_u64(scale_u64(bytes_per_s, QOS_RATE_CYCLES, full_bandwidth(limiter)), QOS_MAX_RATE);
     return *rate > 0 ||
-           FAIL(error, "%s rounds down to a QoS rate of 0, which turns regulation off; the least is %s",
+           FAIL(error,
+                "%s rounds down to a QoS rate of 0, which turns regulation off; the least is %s",
                 format_bandwidth(bytes_per_s).text,
                 format_bandwidth(qos_bandwidth(limiter, 1)).text);
 }

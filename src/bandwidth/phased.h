@@ -11,7 +11,8 @@
 
 /* What no limit changes. Each figure is the most of any run. */
 struct phased_profile {
-    /* The CPU's traffic was recorded too. If not, the time between commands is taken as recorded. */
+    /* The CPU's traffic was recorded too. If not, the time between commands is taken as recorded.
+     */
     bool has_cpu;
     /* If not, the samples are a counter's, and a command is a stretch of them with traffic. */
     bool has_commands;
@@ -29,19 +30,20 @@ struct phased_profile {
     uint64_t peak_bytes_per_s;
 };
 
-/* What a job asks of each, for a schedule. Times have the job's margin in proportion. */
+/* What a job asks of each, for a schedule. Each time has the basis's margin. */
 struct phased_demand {
     /* The whole job, where nothing else uses its CPU or its accelerator: the basis's figure. */
     uint64_t job_ns;
     /*
-     * The job under its CPU's budget alone. It includes the recorded waits for the accelerator,
-     * since a program may spin in them. With accelerator_stall_ns it bounds the job on a shared
-     * accelerator, apart from the other tasks' own demand, after which a period is due each time.
+     * The job under its CPU's budget, with the recorded waits for the accelerator, in which a
+     * program may spin, and with what resuming after each phase can cost. So on a shared
+     * accelerator the job takes at most this, accelerator_stall_ns and its waits for other tasks.
      */
     uint64_t cpu_ns;
     /* What the limit adds where other tasks may empty the bucket at any time. */
     uint64_t accelerator_stall_ns;
-    /* That and busy_ns: the longest that the job can keep the accelerator or its bucket from others. */
+    /* That and busy_ns: the longest that the job can keep the accelerator or its bucket from
+     * others. */
     uint64_t accelerator_ns;
     /* The same for one command, which nothing preempts. */
     uint64_t longest_command_ns;
@@ -61,7 +63,7 @@ struct phased_predictor {
 /*
  * Where the workload has commands and a CPU's samples, apply the board's contention latency to it
  * first. `charges` are those of the gate, where other tasks add theirs, or NULL for the workload's
- * own. Both must outlive the predictor. Release it whether or not this succeeds.
+ * own. The workload must outlive the predictor. Release it whether or not this succeeds.
  */
 bool phased_init(struct phased_predictor *predictor, const struct workload *workload,
                  const struct limiter *limiter, const struct charges *charges,

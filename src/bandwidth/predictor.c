@@ -69,18 +69,25 @@ static uint64_t spread_of(uint64_t *sorted_ns, size_t count)
 }
 
 /*
- * The bound from the `count` fastest runs. A tight budget hides differences in speed between the
- * recorded runs, but a slower run would still be slower, so the isolated spread is a floor.
+ * A tight budget hides differences in speed between the recorded runs, but a slower run would still
+ * be slower, so the isolated spread is a floor.
  */
+uint64_t bound_of_runs(uint64_t *regulated_ns, uint64_t *isolated_ns, size_t count,
+                       uint64_t margin_ppm)
+{
+    uint64_t worst_ns = regulated_ns[count - 1];
+    uint64_t margin_ns = max_u64(spread_of(regulated_ns, count), spread_of(isolated_ns, count));
+
+    if (margin_ppm != NOT_RECORDED)
+        margin_ns = scale_u64(worst_ns, margin_ppm, MILLION);
+    return worst_ns + min_u64(margin_ns, INT64_MAX - worst_ns);
+}
+
+/* The bound from the `count` fastest runs. */
 static uint64_t bound_from(struct predictor *predictor, size_t count)
 {
-    uint64_t worst_ns = predictor->regulated_ns[count - 1];
-    uint64_t margin_ns = max_u64(spread_of(predictor->regulated_ns, count),
-                                 spread_of(predictor->isolated_ns, count));
-
-    if (predictor->terms.margin_ppm != NOT_RECORDED)
-        margin_ns = scale_u64(worst_ns, predictor->terms.margin_ppm, MILLION);
-    return worst_ns + min_u64(margin_ns, INT64_MAX - worst_ns);
+    return bound_of_runs(predictor->regulated_ns, predictor->isolated_ns, count,
+                         predictor->terms.margin_ppm);
 }
 
 bool predictor_predict(struct predictor *predictor, uint64_t budget_events,

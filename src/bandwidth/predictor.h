@@ -56,6 +56,10 @@ enum basis {
 bool predictor_figure(struct predictor *predictor, uint64_t budget_events, enum basis basis,
                       uint64_t *time_ns, struct rtfit_error *error);
 
+/* The longest of the runs' worst cases, with its margin. Both arrays are sorted. */
+uint64_t bound_of_runs(uint64_t *regulated_ns, uint64_t *isolated_ns, size_t count,
+                       uint64_t margin_ppm);
+
 /* The most reads of any run. */
 uint64_t predictor_total_reads(const struct predictor *predictor);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bandwidth/envelope.h"
+#include "bandwidth/workload_commands.h"
 #include "base/units.h"
 #include "recording/gpu.h"
 #include "recording/jobs.h"
@@ -122,6 +123,8 @@ bool workload_add(struct workload *workload, struct recording *recording, struct
         if (!(run->flags & RUN_FAILED) && !add_run(workload, recording, run, error))
             return false;
     }
+    if (!workload_add_commands(workload, recording, runs_before, error))
+        return false;
     return workload->runs.count > runs_before ||
            FAIL(error, "%s has no run that finished; record again", recording_name(recording));
 }
@@ -146,5 +149,6 @@ void workload_release(struct workload *workload)
     for (size_t i = 0; i < workload->runs.count; i++)
         free(workload->runs.items[i].items);
     free(workload->runs.items);
+    workload_release_commands(workload);
     *workload = (struct workload){0};
 }

@@ -3,7 +3,7 @@
 #define BANDWIDTH_WORKLOAD_H
 
 #include "bandwidth/budget.h"
-#include "recording/traffic.h"
+#include "recording/commands.h"
 
 /* Zero is empty. */
 struct workload {
@@ -23,6 +23,15 @@ struct workload {
     /* The largest that any recording measured, where one did. */
     struct overhead overhead;
     bool has_overhead;
+
+    /* An accelerator's commands in each of `runs`, or nothing where none was looked for. */
+    ARRAY_OF(struct commands) commands;
+    /* Those of every run, also between its jobs. */
+    struct commands every_command;
+    /* GPU_EVENT, OPENCL_EVENT or empty. */
+    char accelerator_event[16];
+    /* Some of the samples are of a counter that follows a program on its CPU. */
+    bool counts_a_cpu;
 };
 
 /* Refuses a recording with no traffic, or whose counts or times do not mix with those so far. */

@@ -9,6 +9,13 @@ uint64_t scale_u64(uint64_t value, uint64_t numerator, uint64_t denominator)
     return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
 }
 
+uint64_t scale_up_u64(uint64_t value, uint64_t numerator, uint64_t denominator)
+{
+    __uint128_t scaled = ((__uint128_t)value * numerator + denominator - 1) / denominator;
+
+    return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
+}
+
 static int compare_u64(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left;

@@ -49,6 +49,8 @@ static inline bool checked_multiply(uint64_t a, uint64_t b, uint64_t *product)
 
 /* value * numerator / denominator, rounded down, with no overflow on the way. Saturates. */
 uint64_t scale_u64(uint64_t value, uint64_t numerator, uint64_t denominator);
+/* The same, rounded up. */
+uint64_t scale_up_u64(uint64_t value, uint64_t numerator, uint64_t denominator);
 
 void sort_u64(uint64_t *values, size_t count);
 /* Sorts the values, of which there is at least one, and returns their median. */

@@ -44,6 +44,8 @@ struct commands {
     struct accelerator_command *items;
     size_t count;
     size_t capacity;
+    /* From commands_between: the last command before them, or zeros. */
+    struct accelerator_command before;
 };
 
 static inline uint64_t command_bytes(const struct accelerator_command *command)
@@ -51,7 +53,8 @@ static inline uint64_t command_bytes(const struct accelerator_command *command)
     return command->read_bytes + command->written_bytes;
 }
 
-/* What the recording's commands are evidence of: EVIDENCE_NONE where none was looked for. */
+/* What commands are evidence of: EVIDENCE_NONE where none was looked for. */
+enum evidence evidence_of_commands(const char *event);
 enum evidence recording_command_evidence(const struct recording *recording);
 /* Whether the samples were made from commands, and so say nothing of the CPU. */
 bool source_is_of_commands(const struct traffic_source *source);
@@ -67,7 +70,7 @@ void commands_sort(struct commands *commands);
 
 /*
  * Fills the empty `part` with the commands that were queued or ran between two times, counted from
- * the first. One that lies across an edge gives all its traffic and its whole time on the device.
+ * the first. One that lies across an edge gives all its traffic.
  */
 bool commands_between(const struct commands *run, uint64_t start_ns, uint64_t end_ns,
                       struct commands *part, struct rtfit_error *error);

@@ -29,6 +29,12 @@ const char recording_schema[] =
 
     "CREATE TABLE gaps (run INTEGER NOT NULL, lost_events INTEGER, reason TEXT NOT NULL);"
 
+    "CREATE TABLE commands (run INTEGER NOT NULL, process INTEGER NOT NULL, queue INTEGER,"
+    " size INTEGER NOT NULL, queued_ns INTEGER NOT NULL, start_ns INTEGER NOT NULL,"
+    " end_ns INTEGER NOT NULL, read_bytes INTEGER NOT NULL, written_bytes INTEGER NOT NULL,"
+    " name TEXT NOT NULL);"
+    "CREATE INDEX commands_of_run ON commands (run);"
+
     "CREATE TABLE gpu_launches (run INTEGER NOT NULL, sequence INTEGER NOT NULL,"
     " process INTEGER NOT NULL, start_ns INTEGER, end_ns INTEGER, counted INTEGER,"
     " read_sectors INTEGER, read_bytes INTEGER, written_sectors INTEGER, written_bytes INTEGER,"

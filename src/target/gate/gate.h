@@ -64,7 +64,8 @@ bool gate_environment(const char *path, char *const *hooks, struct word_list *en
                       struct rtfit_error *error);
 
 /* The counts since an earlier reading. The largest charge is that of all time. */
-struct gate_counts gate_counts_since(const struct gate_counts *now, const struct gate_counts *before);
+struct gate_counts gate_counts_since(const struct gate_counts *now,
+                                     const struct gate_counts *before);
 /* Warns where nothing was gated, and of commands that were not recorded or that escaped. */
 void gate_warn_of_counts(enum gate_api api, const struct gate_counts *counts);
 

@@ -31,16 +31,6 @@ static bool make_folder(struct gpu_session *session, struct rtfit_error *error)
     return file_replace(path, "", 0, error);
 }
 
-static bool add_hooks(struct word_list *environment, char *const *hooks, struct rtfit_error *error)
-{
-    struct trace_environment own = {0};
-    bool ok = (hooks || trace_environment_make(&own, NULL, false, error)) &&
-              word_list_add_all(environment, hooks ? hooks : own.variables, error);
-
-    trace_environment_free(&own);
-    return ok;
-}
-
 bool gpu_session_open(struct gpu_session *session, const struct gpu_settings *settings,
                       char *const *hooks, struct rtfit_error *error)
 {
@@ -49,7 +39,7 @@ bool gpu_session_open(struct gpu_session *session, const struct gpu_settings *se
 
     return helper_path(GPU_RUNTIME_LIBRARY, runtime, error) && make_folder(session, error) &&
            gpu_settings_write(settings, session->folder, error) &&
-           add_hooks(environment, hooks, error) &&
+           trace_environment_add(environment, hooks, error) &&
            word_list_add(environment, error, GPU_RUNTIME_VARIABLE "=%s", runtime) &&
            word_list_add(environment, error, GPU_FOLDER_VARIABLE "=%s", session->folder);
 }

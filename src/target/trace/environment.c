@@ -56,3 +56,14 @@ void trace_environment_free(struct trace_environment *environment)
     for (size_t i = 0; i < COUNT_OF(environment->variables); i++)
         free(environment->variables[i]);
 }
+
+bool trace_environment_add(struct word_list *environment, char *const *hooks,
+                           struct rtfit_error *error)
+{
+    struct trace_environment own = {0};
+    bool ok = (hooks || trace_environment_make(&own, NULL, false, error)) &&
+              word_list_add_all(environment, hooks ? hooks : own.variables, error);
+
+    trace_environment_free(&own);
+    return ok;
+}

@@ -2,6 +2,7 @@
 #ifndef TARGET_TRACE_ENVIRONMENT_H
 #define TARGET_TRACE_ENVIRONMENT_H
 
+#include "base/word_list.h"
 #include "target/trace/ring.h"
 
 struct trace_environment {
@@ -13,5 +14,9 @@ struct trace_environment {
 bool trace_environment_make(struct trace_environment *environment, const struct ring *ring,
                             bool traces_malloc, struct rtfit_error *error);
 void trace_environment_free(struct trace_environment *environment);
+
+/* Adds `hooks`, which are such variables, or where that is NULL those that trace nothing. */
+bool trace_environment_add(struct word_list *environment, char *const *hooks,
+                           struct rtfit_error *error);
 
 #endif
