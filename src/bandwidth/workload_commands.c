@@ -20,7 +20,7 @@ static bool add_run(struct workload *workload, struct recording *recording,
     struct commands commands = {0};
     struct jobs jobs = {0};
     bool ok = recording_read_commands(recording, run, &commands, error) &&
-              recording_read_jobs(recording, run, &jobs, error) &&
+              (workload->whole_runs || recording_read_jobs(recording, run, &jobs, error)) &&
               (jobs.count > 0 || add_part(workload, &commands, 0, UINT64_MAX, error));
 
     for (size_t i = 0; ok && i < jobs.count; i++) {
@@ -63,9 +63,7 @@ bool workload_add_commands(struct workload *workload, struct recording *recordin
         if (!(run->flags & RUN_FAILED) && !add_run(workload, recording, run, error))
             return false;
     }
-    return workload->commands.count == workload->runs.count ||
-           FAIL(error, "%s: only some of its runs mark jobs; record again",
-                recording_name(recording));
+    return true;
 }
 
 void workload_release_commands(struct workload *workload)

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "target/helper_path.h"
+#include "target/trace/ring.h"
 
 /* Puts `value` before what the user has in the variable. */
 static bool prepend(char **variable, const char *name, const char *value, struct rtfit_error *error)

@@ -3,7 +3,8 @@
 #define TARGET_TRACE_ENVIRONMENT_H
 
 #include "base/word_list.h"
-#include "target/trace/ring.h"
+
+struct ring;
 
 struct trace_environment {
     /* "NAME=VALUE", ended by NULL. */
