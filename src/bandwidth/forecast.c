@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bandwidth/budget_search.h"
+#include "base/log.h"
 
 static bool summarise_runs(struct forecast *forecast, struct rtfit_error *error)
 {
@@ -67,8 +68,11 @@ static bool predict_budgets(struct forecast *forecast, struct predictor *predict
                               forecast->workload->source.event_bytes, &events[i], error);
     if (count == 0 && request->deadline_ns == 0)
         count = useful_budgets(predictor, events);
-    for (size_t i = 0; ok && i < count; i++)
+    for (size_t i = 0; ok && i < count; i++) {
+        log_steps("budget", i, count);
         ok = add_prediction(forecast, predictor, events[i], error);
+    }
+    log_steps_end();
     return ok;
 }
 

@@ -24,14 +24,19 @@ void log_message(enum log_level level, const char *format, ...)
     current_sink(level, message);
 }
 
+void log_steps_end(void)
+{
+    log_message(LOG_BAR, "%s", "");
+}
+
 void log_steps(const char *what, uint64_t done, uint64_t total)
 {
     static const char full[] = "####################";
     const int width = sizeof(full) - 1;
 
     if (done >= total)
-        log_message(LOG_BAR, "%s", "");
+        log_steps_end();
     else
-        log_message(LOG_BAR, "[%-*.*s] %.40s: %" PRIu64 " of %" PRIu64, width,
+        log_message(LOG_BAR, "[%-*.*s] %.40s %" PRIu64 " of %" PRIu64, width,
                     (int)((double)done / (double)total * width), full, what, done + 1, total);
 }

@@ -18,6 +18,8 @@ void log_set_sink(void (*sink)(enum log_level level, const char *message));
 void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 /* Draws a bar of `done` steps in `total`, and takes it away when they are all done. */
 void log_steps(const char *what, uint64_t done, uint64_t total);
+/* For work that may end early. */
+void log_steps_end(void);
 
 #define log_progress(...) log_message(LOG_PROGRESS, __VA_ARGS__)
 #define log_note(...) log_message(LOG_NOTE, __VA_ARGS__)

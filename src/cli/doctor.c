@@ -31,6 +31,9 @@ const struct command doctor_command = {
     .summary = "Show what this machine offers, and the remedy for what it lacks",
     .usage = "[--json]",
     .example = "rtfit doctor",
+    .details = "Tries each thing that recording and enforcing rely on, such as counters, real-time "
+               "priority and drivers. It changes nothing.",
+    .manual = "record.md",
     .options = options,
     .run = doctor,
 };

@@ -34,7 +34,8 @@ static bool option_alignment(const char *text, void *field, struct rtfit_error *
 
 static const struct command_option options[] = {
     {"allocator", 'a', "NAME|FILE", option_texts, AT(allocators),
-     "tx2, cuda-desktop, pytorch or a model file; repeat it to compare"},
+     "tx2, cuda-desktop, pytorch or a model file; repeat it to compare",
+     "tx2 cuda-desktop pytorch"},
     {"limit", 'l', "SIZE", option_bytes, AT(request.limit.bytes),
      "exit 1 unless the total is shown to be within SIZE"},
     {"accept-missing", 0, NULL, option_flag, AT(request.limit.accept_missing),
@@ -104,6 +105,10 @@ const struct command footprint_command = {
     .summary = "Say how much memory a recorded program takes, why, and what to change",
     .usage = "FILE... [OPTION]...",
     .example = "rtfit footprint detect.rtfit --allocator tx2 --limit 1.5GiB",
+    .details = "Replays the recorded allocations through a model of an allocator, which may be "
+               "another board's, and adds host memory where the two share DRAM. A FILE is a "
+               "recording, a PyTorch snapshot or an RMM log.",
+    .manual = "footprint.md",
     .options = options,
     .run = run,
 };

@@ -174,6 +174,9 @@ const struct command gpu_check_command = {
     .summary = "Check GPU machine code for faults that the GPU would not report",
     .usage = "FILE [OPTION]...",
     .example = "rtfit gpu check patched.cubin --original detect.cubin",
+    .details = "Looks for faults that a rewrite can introduce, such as a missing wait or a "
+               "clobbered register. It exits with 1 and names the instruction where it finds one.",
+    .manual = "gpu-check.md",
     .options = options,
     .run = run,
 };

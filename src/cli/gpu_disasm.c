@@ -169,6 +169,9 @@ const struct command gpu_disasm_command = {
     .summary = "Print the GPU machine code in a binary",
     .usage = "FILE [OPTION]...",
     .example = "rtfit gpu disasm libdetect.so --arch sm_87 --function sobel",
+    .details = "Prints code for sm_80 to sm_90 in the syntax of cuobjdump -sass. It needs no GPU "
+               "and no CUDA toolkit.",
+    .manual = "sass.md",
     .options = options,
     .run = run,
 };

@@ -121,6 +121,9 @@ const struct command gpu_list_command = {
     .summary = "List the GPU kernels in a binary, with their registers and memory",
     .usage = "FILE [OPTION]...",
     .example = "rtfit gpu list libdetect.so --arch sm_87",
+    .details =
+        "FILE is a program, a library, a fatbin or a cubin. It needs no GPU and no CUDA toolkit.",
+    .manual = "gpu-binaries.md",
     .options = options,
     .run = run,
 };

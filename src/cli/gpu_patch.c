@@ -34,7 +34,8 @@ struct job {
 #define AT(member) offsetof(struct settings, member)
 
 static const struct command_option options[] = {
-    {"tool", 0, "NAME", option_text, AT(tool), "a shipped tool, such as instr-count, or a path"},
+    {"tool", 0, "NAME", option_text, AT(tool), "a shipped tool, such as instr-count, or a path",
+     "instr-count opcode-hist mem-trace mem-divergence reg-trace replace-fmul traffic"},
     {"option", 0, "NAME=VALUE", option_texts, AT(tool_options), "set an option of the tool's"},
     {"output", 'o', "FILE", option_text, AT(output), "where to write the patched cubin"},
     {"arch", 'a', "ARCH", option_text, AT(selection.arch),
@@ -178,6 +179,9 @@ const struct command gpu_patch_command = {
     .summary = "Put a tool's probes into GPU machine code, and check the result",
     .usage = "FILE --tool NAME -o OUT [OPTION]...",
     .example = "rtfit gpu patch libdetect.so --arch sm_87 --tool mem-trace -o traced.cubin",
+    .details = "Does offline what gpu run does as a kernel is launched, so that the result can be "
+               "read or checked. It needs no GPU.",
+    .manual = "gpu-rewriter.md",
     .options = options,
     .run = run,
 };

@@ -41,7 +41,8 @@ static bool option_channel(const char *text, void *field, struct rtfit_error *er
 #define AT(member) offsetof(struct settings, member)
 
 static const struct command_option options[] = {
-    {"tool", 0, "NAME", option_text, AT(tool), "a shipped tool, such as instr-count, or a path"},
+    {"tool", 0, "NAME", option_text, AT(tool), "a shipped tool, such as instr-count, or a path",
+     "instr-count opcode-hist mem-trace mem-divergence reg-trace replace-fmul traffic"},
     {"option", 0, "NAME=VALUE", option_words, AT(gpu.options), "set an option of the tool's"},
     {"describe", 0, NULL, option_flag, AT(describe), "list the tool's options, and run nothing"},
     {"kernel", 0, "PATTERN", option_words, AT(gpu.kernels), "only kernels whose name matches"},
@@ -199,6 +200,11 @@ const struct command gpu_run_command = {
     .summary = "Run a CUDA program with a tool in its kernels",
     .usage = "--tool NAME [OPTION]... -- COMMAND...",
     .example = "rtfit gpu run --tool traffic --kernel 'sobel*' -- ./app input.bin",
+    .details = "Rewrites the kernels' machine code as they are launched, and checks each rewrite "
+               "first. A kernel that cannot be patched runs as it is, and the summary names it. "
+               "The shipped tools are instr-count, opcode-hist, mem-trace, mem-divergence, "
+               "reg-trace, replace-fmul and traffic.",
+    .manual = "gpu-run.md",
     .options = options,
     .operands_are_program = true,
     .returns_program_status = true,

@@ -42,6 +42,9 @@ const struct command gpu_selftest_command = {
     .summary = "Run built-in kernels on the GPU, patched and unpatched, and compare them",
     .usage = "[OPTION]...",
     .example = "rtfit gpu selftest",
+    .details = "Run it once on each kind of GPU and driver before trusting gpu run there. It exits "
+               "with 1 if a result differs.",
+    .manual = "gpu-check.md",
     .options = options,
     .run = run,
 };

@@ -51,6 +51,11 @@ const struct command predict_command = {
     .summary = "Predict run time under a memory bandwidth budget",
     .usage = "FILE... [--budget BUDGET]... [--deadline TIME] [OPTION]...",
     .example = "rtfit predict app.rtfit --deadline 80ms",
+    .details = "Gives four figures for each budget: typical is an estimate, worst run covers every "
+               "recorded run, bound adds a margin and is what a deadline is held against, and "
+               "envelope covers every behaviour between the runs. A FILE is a recording, the "
+               "output of perf stat -I, or E-WarP's CSV.",
+    .manual = "predict.md",
     .options = options,
     .run = predict,
 };

@@ -74,10 +74,14 @@ static int run(const struct command *command, int argc, char **argv)
 const struct command probe_command = {
     .name = "probe",
     .summary = "Infer an allocator's rules, and write them as a model",
-    .usage = "SUBJECT -o FILE [OPTION]...\n\n"
-             "SUBJECT is cuda, cuda-pinned, cuda-managed, cuda-async, opencl or vulkan, each with\n"
-             "an optional :DEVICE number; or malloc, malloc:LIBRARY or plugin:PATH.",
+    .usage = "SUBJECT -o FILE [OPTION]...",
     .example = "rtfit probe cuda -o my-board.yaml",
+    .details =
+        "SUBJECT is cuda, cuda-pinned, cuda-managed, cuda-async, opencl or vulkan, each with an "
+        "optional :DEVICE number; or malloc, malloc:LIBRARY or plugin:PATH. The model is tested on "
+        "traces that it was not inferred from, and footprint takes it with --allocator.",
+    .manual = "probe.md",
+    .choices = "cuda cuda-pinned cuda-managed cuda-async opencl vulkan malloc",
     .options = options,
     .run = run,
 };

@@ -28,7 +28,8 @@ static const struct command_option options[] = {
     {"output", 'o', "FILE", option_text, offsetof(struct settings, output_path),
      "the recording (default: the program's name, with .rtfit)"},
     {"event", 0, "EVENT", option_text, offsetof(struct settings, counter.event),
-     "a perf event, model, load, gpu or none (default: the PMU, else model)"},
+     "a perf event, model, load, gpu or none (default: the PMU, else model)",
+     "model gpu none page-faults cache-misses"},
     COUNTER_OPTIONS(struct settings),
     {"interval", 0, "TIME", option_duration, offsetof(struct settings, plan.interval_ns),
      "between samples: a tenth of the period (default 100us)"},
@@ -125,6 +126,11 @@ const struct command record_command = {
     .summary = "Record a program's memory traffic and allocations over several runs",
     .usage = "[-n RUNS] [-o FILE] [--event EVENT] [OPTION]... -- COMMAND...",
     .example = "rtfit record -n 20 -o app.rtfit -- ./app input.bin",
+    .details =
+        "Runs the program once to warm up and then several times, and stores each run's reads and "
+        "writes over time, its allocations and its host memory in one file. Threads and children "
+        "are followed. With no PMU it runs the program under a cache model, and says so.",
+    .manual = "record.md",
     .options = options,
     .operands_are_program = true,
     .run = record,

@@ -46,7 +46,7 @@ static const struct command_option options[] = {
     {"whole-cpus", 0, NULL, option_flag, offsetof(struct settings, whole_cpus),
      "hold all that runs on the CPUs of --cpu instead"},
     {"method", 0, "METHOD", option_method, offsetof(struct settings, method),
-     "insist on throttle or signals (default: the first allowed)"},
+     "insist on throttle or signals (default: the first allowed)", "throttle signals"},
     {"json", 0, NULL, option_flag, offsetof(struct settings, json),
      "print one JSON object; the program's stdout goes to stderr"},
     {0},
@@ -189,6 +189,10 @@ const struct command run_command = {
     .summary = "Run a program under a memory bandwidth budget",
     .usage = "--budget BUDGET [OPTION]... {-- COMMAND... | --pid PID | --whole-cpus}",
     .example = "rtfit run --budget 200MiB/s --cpu 3 -- ./app input.bin",
+    .details = "When the program has used its budget, it stalls until the period ends. An exact "
+               "limit needs root, or CAP_SYS_NICE and CAP_PERFMON; otherwise it is approximate, "
+               "and the summary says so. The program is never left stopped.",
+    .manual = "run.md",
     .options = options,
     .operands_are_program = true,
     .program_is_optional = true,

@@ -78,6 +78,9 @@ const struct command verify_command = {
     .summary = "Run a recorded program under a budget, and check the prediction",
     .usage = "FILE... --budget BUDGET [-n RUNS] [OPTION]... [-- COMMAND...]",
     .example = "rtfit verify app.rtfit --budget 200MiB/s -n 10",
+    .details = "Shows measured beside predicted times, and exits with 1 if a run took longer than "
+               "its bound. The command is the recorded one, unless another follows --.",
+    .manual = "predict.md",
     .options = options,
     .takes_program = true,
     .run = verify,

@@ -1,7 +1,10 @@
 /* Whole replays: every step of a workload, under one variant of a model or all. */
 #include "memory/replay.h"
 
+#include "base/log.h"
+
 #define QUEUE_LENGTH 16
+#define STEPS_PER_BAR (1 << 18)
 
 /*
  * With many live buffers, a free is a chain of cache misses: its slot, its block, and what lies
@@ -35,6 +38,8 @@ static bool enqueue(const void *record, void *context, struct rtfit_error *error
     struct step_queue *queue = context;
 
     queue->steps[queue->added++ % QUEUE_LENGTH] = *step;
+    if (queue->added % STEPS_PER_BAR == 0)
+        log_steps("replaying call", queue->added, queue->replay->workload->steps.count);
     __builtin_prefetch(&queue->replay->blocks[step->slot]);
     __builtin_prefetch(block_ahead(queue, QUEUE_LENGTH / 2));
     block_prefetch_surroundings(block_ahead(queue, QUEUE_LENGTH / 4));
@@ -49,6 +54,8 @@ bool replay_all(struct replay *replay, const struct replay_filter *filter,
 
     while (ok && queue.played < queue.added)
         ok = play_oldest(&queue, error);
+    if (queue.added >= STEPS_PER_BAR)
+        log_steps_end();
     return ok;
 }
 

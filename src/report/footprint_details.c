@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "report/bar.h"
 #include "report/printable.h"
-#include "report/table.h"
 
 #define FRAMES_SHOWN 3
 #define LONG_FRAME_BYTES 70
@@ -69,6 +69,7 @@ static void add_cause(struct table *table, const char *cause, uint64_t bytes, ui
     table_cell(table, "%s", cause);
     add_size(table, bytes);
     table_cell(table, "%.0f%%", 100.0 * (double)bytes / (double)whole_bytes);
+    table_bar(table, bytes, whole_bytes);
 }
 
 static bool print_causes(const struct footprint *footprint, FILE *out, struct rtfit_error *error)
@@ -76,7 +77,7 @@ static bool print_causes(const struct footprint *footprint, FILE *out, struct rt
     const struct explanation *why = &footprint->explanation;
     const struct estimate *estimate = &footprint->estimates[0];
     uint64_t whole = estimate->reserved_bytes;
-    struct table table = {.alignment = "lrr"};
+    struct table table = {.alignment = "lrrl"};
 
     fputs("\nWhat is reserved at the peak", out);
     if (footprint->startup_ns != NOT_RECORDED)

@@ -1,7 +1,7 @@
 #include "report/predict.h"
 
 #include "base/log.h"
-#include "report/table.h"
+#include "report/bar.h"
 #include "report/traffic.h"
 
 /* The jobs of one process share its layout in memory, so they are not independent. */
@@ -141,11 +141,15 @@ static bool meets_deadline(const struct forecast *forecast, const struct predict
 static bool print_predictions(const struct forecast *forecast, FILE *out, struct rtfit_error *error)
 {
     bool judged = forecast->verdict != VERDICT_NO_DEADLINE;
-    struct table table = {.alignment = judged ? "rrrrrrl" : "rrrrrr"};
+    struct table table = {.alignment = judged ? "rrrrrrll" : "rrrrrrl"};
+    uint64_t longest_ns = 0;
 
     table_headings(&table, "budget|events|typical|worst run|bound|envelope");
     if (judged)
         table_cell(&table, "deadline");
+    table_cell(&table, "%s", forecast->prediction_count > 1 ? "bound" : "");
+    for (size_t i = 0; forecast->prediction_count > 1 && i < forecast->prediction_count; i++)
+        longest_ns = max_u64(longest_ns, forecast->predictions[i].bound_ns);
     for (size_t i = 0; i < forecast->prediction_count; i++) {
         const struct prediction *row = &forecast->predictions[i];
 
@@ -161,6 +165,7 @@ static bool print_predictions(const struct forecast *forecast, FILE *out, struct
         table_cell(&table, "%s", format_duration(row->envelope_ns).text);
         if (judged)
             table_cell(&table, "%s", meets_deadline(forecast, row) ? "met" : "not met");
+        table_bar(&table, row->bound_ns, longest_ns);
     }
     fputc('\n', out);
     return table_print(&table, out, error);

@@ -263,9 +263,10 @@ bool record_runs(const struct record_plan *plan, struct recording *recording,
         ok = record_run(plan, &gpu_counts, true, recording, error);
     }
     for (uint64_t i = 0; ok && i < plan->runs && !interrupt_signal(); i++) {
-        log_progress("run %" PRIu64 " of %" PRIu64, i + 1, plan->runs);
+        log_steps("run", i, plan->runs);
         ok = record_run(plan, &gpu_counts, false, recording, error);
     }
+    log_steps_end();
     counted_run_release(&gpu_counts);
     if (!ok && !interrupt_signal())
         return false;

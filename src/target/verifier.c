@@ -177,12 +177,12 @@ bool verifier_measure(struct verifier *verifier, struct verification *result,
     for (uint64_t i = 0; ok && i < result->program_runs; i++) {
         struct regulated_run run;
 
-        log_progress("%" PRIu64 "ev: run %" PRIu64 " of %" PRIu64, result->predicted.budget_events,
-                     i + 1, result->program_runs);
+        log_steps("run under the budget", i, result->program_runs);
         ok = run_once(verifier, &verifier->setup, &run, &times, error);
         if (ok)
             add_run(result, &run);
     }
+    log_steps_end();
     if (ok)
         add_times(result, &times);
     free(times.items);

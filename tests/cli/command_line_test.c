@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "support/test.h"
 
 #define LIST_COMMANDS                                                                     \
@@ -70,6 +72,16 @@ static void bash_completes_commands_options_and_values(void **state)
     assert_string_equal(completions("record -- ./app --r"), "");
 }
 
+static void progress_shows_on_a_terminal_and_nowhere_else(void **state)
+{
+    static const char record[] = "rtfit record -n 2 --event none -o nap.rtfit -- sleep 0.3";
+
+    (void)state;
+    assert_contains(expect_status(0, "TERM=xterm script -qec '%s' /dev/null", record).out,
+                    "[##########          ] run 2 of 2\r\033[K");
+    assert_null(strstr(expect_status(0, "TERM=xterm %s 2>&1", record).out, "run 2 of 2"));
+}
+
 static void results_that_cannot_be_written_are_an_error(void **state)
 {
     (void)state;
@@ -84,6 +96,7 @@ int main(void)
         cmocka_unit_test(a_mistyped_name_gets_a_suggestion),
         cmocka_unit_test(every_command_has_a_man_page_with_all_its_options),
         cmocka_unit_test(bash_completes_commands_options_and_values),
+        cmocka_unit_test(progress_shows_on_a_terminal_and_nowhere_else),
         cmocka_unit_test(results_that_cannot_be_written_are_an_error),
     };
 

@@ -31,6 +31,15 @@ static void a_budget_of_half_the_rate_doubles_the_time(void **state)
     assert_string_equal(json_string_at(result, "overhead.source"), "not recorded");
 }
 
+static void the_table_plots_each_bound_against_the_longest(void **state)
+{
+    (void)state;
+    const char *table = expect_status(0, "rtfit predict run? --budget 500ev --budget 250ev").out;
+
+    assert_contains(table, "201.1 ms  ██████████▏\n");
+    assert_contains(table, "401.1 ms  ████████████████████\n");
+}
+
 static void a_board_gives_the_overheads_the_latency_and_the_line(void **state)
 {
     (void)state;
@@ -114,6 +123,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_budget_of_half_the_rate_doubles_the_time),
+        cmocka_unit_test(the_table_plots_each_bound_against_the_longest),
         cmocka_unit_test(a_board_gives_the_overheads_the_latency_and_the_line),
         cmocka_unit_test(a_deadline_gives_the_smallest_budget_that_meets_it),
         cmocka_unit_test(a_deadline_that_cannot_be_passed_exits_with_1_and_says_why),
