@@ -9,6 +9,7 @@
  * each period instead, which is counted, and is far less harmful than 50 ms at once.
  */
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 
 #include "target/priority.h"
 #include "target/program.h"
@@ -32,8 +33,9 @@ struct throttle {
     bool parked;
     /* The kernel lets the thread spin for as long as it likes. */
     bool has_whole_cpu;
-    /* The counts at which the alarms are set to ring. */
-    uint64_t alarm_at[CHANNELS];
+    /* No alarm is set for fewer events than this. */
+    uint64_t shortest_alarm;
+    long sleeps_at_last_ring;
 };
 
 static void forget_old_spins(struct spin_history *history, uint64_t now_ns)
@@ -114,22 +116,36 @@ static bool stall_cpu(struct throttle *throttle, uint64_t now_ns)
     return true;
 }
 
-/* An alarm that rang may have been for other programs' events, and so needs setting again. */
+/*
+ * The alarms count the thread's own events too. Where going to sleep causes more than are left,
+ * it would wake itself for the rest of the period, and the program would lose them. So the alarm
+ * is put off until the thread gets to sleep. What the program then overspends is repaid.
+ */
+static void allow_for_own_events(struct throttle *throttle, bool rang)
+{
+    struct rusage usage;
+    bool rang_itself = false;
+
+    if (rang && getrusage(RUSAGE_THREAD, &usage) == 0) {
+        rang_itself = usage.ru_nvcsw == throttle->sleeps_at_last_ring;
+        throttle->sleeps_at_last_ring = usage.ru_nvcsw;
+    }
+    throttle->shortest_alarm = rang_itself ? min_u64(4 * throttle->shortest_alarm, INT32_MAX) : 1;
+}
+
+/* They are set even where no count has moved, so that an idle probe sees a period's whole cost. */
 static bool set_alarms(struct throttle *throttle, bool rang)
 {
     struct lane *lane = throttle->lane;
     const struct ledger *ledger = &lane->ledger;
 
+    allow_for_own_events(throttle, rang);
     for (enum channel channel = READS; channel < CHANNELS; channel++) {
-        uint64_t left = ledger_left(ledger, channel);
-        uint64_t at = ledger->counts[channel] + left;
+        uint64_t left = max_u64(ledger_left(ledger, channel), throttle->shortest_alarm);
 
-        if (ledger->regulation.events[channel] == UNLIMITED_EVENTS ||
-            (at == throttle->alarm_at[channel] && !rang))
-            continue;
-        if (!lane_set_alarm(lane, channel, left))
+        if (ledger->regulation.events[channel] != UNLIMITED_EVENTS &&
+            !lane_set_alarm(lane, channel, left))
             return false;
-        throttle->alarm_at[channel] = at;
     }
     return true;
 }
@@ -172,7 +188,7 @@ static bool enforce(struct throttle *throttle)
 void *throttle_main(void *argument)
 {
     struct lane *lane = argument;
-    struct throttle throttle = {.lane = lane};
+    struct throttle throttle = {.lane = lane, .shortest_alarm = 1};
 
     throttle.has_whole_cpu = lane->programs.count == 0 && !realtime_is_rationed(lane->meter.cpu);
     /* The program cannot run on this CPU before the thread first sleeps. */
