@@ -5,7 +5,6 @@
  * budget. The alarm is therefore the same event on the whole CPU, which can only ring early, and
  * the program's own count on that CPU then decides. Other programs never spend its budget.
  */
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -130,14 +129,8 @@ static bool open_alarm(struct meter *meter, enum channel channel, struct rtfit_e
 static bool set_alarm(struct meter *meter, enum channel channel, uint64_t count_now,
                       uint64_t events_left, struct rtfit_error *error)
 {
-    int fd = meter->alarms[channel].fd;
-
     (void)count_now;
-    /* A new period takes effect at once only on an event that is started again. */
-    return (ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) == 0 &&
-            ioctl(fd, PERF_EVENT_IOC_PERIOD, &events_left) == 0 &&
-            ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0) ||
-           FAIL_ERRNO(error, "cannot set the counter's period");
+    return alarm_set_once(&meter->alarms[channel], events_left, error);
 }
 
 const struct counter_kind perf_counter_kind = {

@@ -1,5 +1,6 @@
 #include "target/counter/perf_event.h"
 
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -80,6 +81,26 @@ bool alarm_open(struct perf_event_attr attr, pid_t pid, int cpu, const char *wha
     }
     alarm->ring = ring;
     return true;
+}
+
+/*
+ * A period shorter than what the interrupt itself causes would ring again and again, and keep the
+ * CPU from the thread that it wakes. So the kernel is given a limit of one overflow. Limits add up,
+ * and one that is still unspent serves again.
+ */
+bool alarm_set_once(struct alarm *alarm, uint64_t events, struct rtfit_error *error)
+{
+    const volatile struct perf_event_mmap_page *page = alarm->ring;
+    /* A new period takes effect at once only on an event that is started again. */
+    bool ok = ioctl(alarm->fd, PERF_EVENT_IOC_DISABLE, 0) == 0 &&
+              ioctl(alarm->fd, PERF_EVENT_IOC_PERIOD, &events) == 0;
+    uint64_t head = page->data_head;
+    bool has_limit = alarm->is_set && head == alarm->head_when_set;
+
+    alarm->is_set = true;
+    alarm->head_when_set = head;
+    return (ok && ioctl(alarm->fd, PERF_EVENT_IOC_REFRESH, has_limit ? 0 : 1) == 0) ||
+           FAIL_ERRNO(error, "cannot set the counter's period");
 }
 
 void alarm_close(struct alarm *alarm)

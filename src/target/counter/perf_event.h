@@ -46,11 +46,16 @@ struct alarm {
     void *ring;
     /* Its program has exited. */
     bool ended;
+    /* Of alarm_set_once: whether it has been called, and how far the ring was written then. */
+    bool is_set;
+    uint64_t head_when_set;
 };
 
 /* `attr` has its sample period. */
 bool alarm_open(struct perf_event_attr attr, pid_t pid, int cpu, const char *what,
                 struct alarm *alarm, struct rtfit_error *error);
+/* It rings once, after this many events. It must have been opened disabled, and not inherited. */
+bool alarm_set_once(struct alarm *alarm, uint64_t events, struct rtfit_error *error);
 void alarm_close(struct alarm *alarm);
 
 #endif
