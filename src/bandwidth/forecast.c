@@ -76,13 +76,24 @@ static bool predict_budgets(struct forecast *forecast, struct predictor *predict
     return ok;
 }
 
+/* Only a model can be believed when it counts no write at all. */
+static bool limits_a_dead_counter(const struct forecast *forecast)
+{
+    const struct workload *workload = forecast->workload;
+
+    return (workload->flags & RUN_READS_NEVER_MOVED) ||
+           ((workload->flags & RUN_WRITES_NEVER_MOVED) &&
+            forecast->terms.write_budget_events != UNLIMITED_EVENTS &&
+            workload->source.evidence != EVIDENCE_MODELLED);
+}
+
 static enum verdict verdict_of(const struct forecast *forecast)
 {
     uint64_t deadline_ns = forecast->request->deadline_ns;
 
     if (forecast->unlimited_ns > deadline_ns)
         return VERDICT_NO_BUDGET_SUFFICES;
-    if (forecast->workload->flags & RUN_READS_NEVER_MOVED)
+    if (limits_a_dead_counter(forecast))
         return VERDICT_COUNTER_NEVER_MOVED;
     if (!forecast_margin_is_sound(forecast))
         return VERDICT_TOO_FEW_RUNS;

@@ -72,6 +72,15 @@ static void add_row(struct table *table, const struct regulator_setup *setup,
     table_cell(table, "%s", limited ? format_count(overshoot_max(setup, run, channel)).text : "");
 }
 
+static const char *describe_limit(const struct regulator_setup *setup,
+                                  const struct regulated_run *run)
+{
+    if (run->events[READS] == 0)
+        return "none on reads, since their counter never moved";
+    return setup->method == METHOD_THROTTLE ? "exact (throttle thread), for each CPU"
+                                            : "approximate (signals), shared by all CPUs";
+}
+
 static bool print_text(const struct regulator_setup *setup, const struct regulated_run *run,
                        FILE *out, struct rtfit_error *error)
 {
@@ -82,9 +91,7 @@ static bool print_text(const struct regulator_setup *setup, const struct regulat
             format_count(run->stalled_periods).text, format_count(run->periods).text,
             format_duration(setup->regulation.period_ns).text);
     print_evidence(&setup->counter->source, out);
-    fprintf(out, "Limit:   %s\n",
-            setup->method == METHOD_THROTTLE ? "exact (throttle thread), for each CPU"
-                                             : "approximate (signals), shared by all CPUs");
+    fprintf(out, "Limit:   %s\n", describe_limit(setup, run));
     table_headings(&table, "|budget|events|achieved|overshoot p99|max");
     add_row(&table, setup, run, READS);
     if (counter_channels(setup->counter) == CHANNELS)

@@ -8,6 +8,8 @@
 
 /* Reading a clock interrupts the program, and nothing needs CPU time more often than this. */
 #define CLOCK_INTERVAL_NS (4 * NS_PER_MS)
+/* What the interrupt of another CPU may add to a read. */
+#define READ_SLACK_NS (50 * NS_PER_US)
 /* 4 GiB of samples. */
 #define MAX_SAMPLES ((size_t)1 << 27)
 
@@ -31,9 +33,13 @@ bool sampler_open(struct sampler *sampler, const struct counter *counter,
     pid_t pid = program->report->pid;
 
     *sampler = (struct sampler){0};
-    if (!meter_open(&sampler->meter, counter, pid, ANY_CPU, error) ||
-        !meter_read(&sampler->meter, &sampler->last, error))
+    if (!meter_open(&sampler->meter, counter, pid, ANY_CPU, error))
         return false;
+    uint64_t asked_ns = clock_now_ns();
+
+    if (!meter_read(&sampler->meter, &sampler->last, error))
+        return false;
+    sampler->idle_read_ns = clock_now_ns() - asked_ns;
     if (sampler->last.has_cpu_time)
         return true;
     sampler->has_clock_fd = open_task_clock(pid, &sampler->clock_fd);
@@ -66,7 +72,12 @@ static uint64_t whole_count(const struct reading *reading, enum channel channel)
     return scale_u64(reading->events[channel], reading->enabled_ns, reading->running_ns);
 }
 
-static bool take_sample(struct sampler *sampler, uint64_t start_ns, struct rtfit_error *error)
+/*
+ * A count is of some moment while it was read. Where that took over `longest_read_ns`, the sample
+ * is left out: its time would put the events that follow it too late, and a gap only loosens.
+ */
+static bool take_sample(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
+                        struct rtfit_error *error)
 {
     struct samples *samples = &sampler->samples;
     struct sample sample =
@@ -79,6 +90,8 @@ static bool take_sample(struct sampler *sampler, uint64_t start_ns, struct rtfit
         return true;
     uint64_t now_ns = clock_now_ns();
 
+    if (now_ns - start_ns - asked_ns > longest_read_ns)
+        return true;
     sample.wall_ns = now_ns - start_ns;
     sample.cpu_ns = max_u64(sample.cpu_ns, read_cpu_time(sampler, now_ns));
     sample.reads = max_u64(sample.reads, whole_count(&sampler->last, READS));
@@ -96,7 +109,7 @@ static bool take_last_sample(struct sampler *sampler, const struct program *prog
     struct samples *samples = &sampler->samples;
     uint64_t wall_ns = max_u64(excess_u64(program->report->end_ns, program->start_ns), 1);
 
-    if (!take_sample(sampler, program->start_ns, error))
+    if (!take_sample(sampler, program->start_ns, UINT64_MAX, error))
         return false;
     if (sampler->last.stale)
         return FAIL(error, "cannot read the counter at the end of the run");
@@ -115,12 +128,13 @@ bool sampler_run(struct sampler *sampler, struct program *program, uint64_t inte
     struct saved_priority priority = priority_raise();
     bool ok = program_release(program, error);
     uint64_t due_ns = program->start_ns + interval_ns;
+    uint64_t longest_read_ns = sampler->idle_read_ns + max_u64(interval_ns, READ_SLACK_NS);
 
     while (ok && !program->finished && !interrupt_signal()) {
         ok = program_wait(program, due_ns, error);
         if (!ok || program->finished || clock_now_ns() < due_ns)
             continue;
-        ok = take_sample(sampler, program->start_ns, error);
+        ok = take_sample(sampler, program->start_ns, longest_read_ns, error);
         /* A late sample is not made up for: the next keeps to the grid, and there is a sleep. */
         due_ns += interval_ns * (1 + (clock_now_ns() + interval_ns / 2 - due_ns) / interval_ns);
     }

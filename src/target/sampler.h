@@ -14,6 +14,8 @@ struct sampler {
     /* For each sample, the time since which it has every event: when the counter was asked. */
     ARRAY_OF(uint64_t) asked_ns;
     struct reading last;
+    /* How long a read took before the program ran. */
+    uint64_t idle_read_ns;
     /* Where the meter has no CPU time: a perf clock, or else the first process's own clock. */
     bool has_clock_fd;
     int clock_fd;

@@ -83,19 +83,23 @@ void verifier_release(struct verifier *verifier)
     word_list_release(&verifier->command);
 }
 
-static bool check_run(const struct verifier *verifier, const struct regulated_run *run,
-                      struct rtfit_error *error)
+static bool check_run(const struct verifier *verifier, const struct regulator_setup *setup,
+                      const struct regulated_run *run, struct rtfit_error *error)
 {
     if (!(verifier->any_status && WIFEXITED(run->wait_status)) &&
         !check_exit_status(verifier->command.items[0], run->wait_status, error)) {
         error_append(error, "; a run that fails verifies nothing, so mend the command");
         return false;
     }
-    return run->events[READS] > 0 ||
+    const struct traffic_source *source = &verifier->counter.source;
+    bool writes_are_dead = setup->regulation.events[WRITES] != UNLIMITED_EVENTS &&
+                           run->events[WRITES] == 0 && source->evidence != EVIDENCE_MODELLED;
+
+    return (run->events[READS] > 0 && !writes_are_dead) ||
            FAIL(error,
-                "%s never moved, so no budget was in force; record with an event that counts "
-                "on this machine",
-                verifier->counter.source.read_event);
+                "%s never moved, so no budget was in force on it; record with an event that "
+                "counts on this machine",
+                run->events[READS] == 0 ? source->read_event : source->write_event);
 }
 
 static bool add_job_times(const struct jobs *jobs, struct times *times, struct rtfit_error *error)
@@ -123,7 +127,7 @@ static bool run_once(struct verifier *verifier, const struct regulator_setup *se
 
     if (interrupt_signal())
         ok = FAIL(error, "interrupted");
-    ok = ok && check_run(verifier, run, error) &&
+    ok = ok && check_run(verifier, setup, run, error) &&
          (jobs ? job_watcher_check_measured(&watcher, &verifier->warned_flags, error) &&
                      add_job_times(&watcher.jobs, times, error)
                : ARRAY_PUSH(times, run->wall_ns, error));

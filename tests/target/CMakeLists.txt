@@ -5,6 +5,7 @@ rtfit_test_program(unprivileged programs/unprivileged.c)
 
 rtfit_test(events events_test.c)
 rtfit_test(ledger ledger_test.c)
+rtfit_test(sampler sampler_test.c)
 rtfit_test(multiplexing multiplexing_test.c)
 # It runs the recorder itself, which looks for lib/rtfit in the folder above.
 set_target_properties(target.multiplexing PROPERTIES

@@ -115,8 +115,11 @@ static void fill_in(const struct crew *crew, struct regulated_run *run)
 
         run->events[channel] = counted ? sum->events[channel] : NOT_RECORDED;
         run->peak_events[channel] = counted ? sum->peak_events[channel] : NOT_RECORDED;
+        /* The tally rounds up. */
+        uint64_t most = excess_u64(sum->peak_events[channel], first->regulation.events[channel]);
+
         run->overshoot_p99_events[channel] =
-            limited ? tally_overshoot_p99(sum, channel) : NOT_RECORDED;
+            limited ? min_u64(tally_overshoot_p99(sum, channel), most) : NOT_RECORDED;
     }
 }
 
