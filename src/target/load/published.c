@@ -131,7 +131,7 @@ struct published_cpu *published_here(struct published_load *load)
 void published_add(struct published_load *load, struct published_cpu *cpu, enum channel channel,
                    uint64_t events)
 {
-    uint64_t total = cpu->events[channel] += events;
+    uint64_t total = atomic_fetch_add(&cpu->events[channel], events) + events;
 
     if (channel == READS && total % LOAD_READS_PER_TICK < events)
         load->tick = total;
