@@ -1,7 +1,9 @@
-/* Questions to a board. board_file.c reads one. */
+/* Questions to a board. board_file.c reads one, and board_write.c writes one. */
 #include "bandwidth/board.h"
 
 #include <string.h>
+
+#include "base/text.h"
 
 const char *const calibration_method_names[] = {"entered", "busy-cycles", "knee", NULL};
 
@@ -12,6 +14,26 @@ const struct board_accelerator *board_accelerator(const struct board *board, con
             return &board->accelerators[i];
     }
     return NULL;
+}
+
+bool board_add_accelerator(struct board *board, const char *name,
+                           struct board_accelerator **accelerator, struct rtfit_error *error)
+{
+    const struct board_accelerator *known = board_accelerator(board, name);
+    size_t index = known ? (size_t)(known - board->accelerators) : board->accelerator_count;
+
+    if (index == MAX_BOARD_ACCELERATORS)
+        return FAIL(error, "a board can have %zu accelerators at most", index);
+    if (!*name || strlen(name) >= BOARD_NAME_SIZE)
+        return FAIL(error, "an accelerator's name has 1 to %d characters", BOARD_NAME_SIZE - 1);
+    *accelerator = &board->accelerators[index];
+    if (known)
+        return true;
+    board->accelerator_count++;
+    **accelerator = (struct board_accelerator){.dram.writes_per_read_ppm = WHOLE_PPM};
+    text_copy((*accelerator)->name, BOARD_NAME_SIZE, name);
+    text_copy((*accelerator)->qos.device, BOARD_NAME_SIZE, name);
+    return true;
 }
 
 bool board_check_calibrated(const struct board *board, const struct board_accelerator *accelerator,
@@ -32,7 +54,7 @@ bool board_check_calibrated(const struct board *board, const struct board_accele
     return true;
 }
 
-static bool has_fact(const struct board *board, const char *key, const char *value)
+bool board_has_fact(const struct board *board, const char *key, const char *value)
 {
     for (size_t i = 0; i < board->machine_count; i++) {
         if (strcmp(board->machine[i].key, key) == 0 && strcmp(board->machine[i].value, value) == 0)
@@ -49,7 +71,7 @@ bool board_check_recording(const struct board *board, const struct recording *re
         const struct machine_fact *fact = &board->machine[i];
         const char *recorded = recording_text(recording, fact->key);
 
-        if (recorded && !has_fact(board, fact->key, recorded))
+        if (recorded && !board_has_fact(board, fact->key, recorded))
             return FAIL(error,
                         "%s is from another board or clock setting: its %s is '%s', and %s:%zu "
                         "has '%s'; record and calibrate on one board, set the same way",

@@ -70,6 +70,8 @@ struct calibration {
     bool saturated;
     /* A few seconds' sweep, which is for trying things out. */
     bool quick;
+    /* Other work had the CPUs during it. */
+    bool disturbed;
     uint64_t highest_bytes_per_s;
     size_t line;
 };
@@ -107,6 +109,12 @@ bool board_load(const char *name_or_path, struct board *board, struct rtfit_erro
 /* Into a struct board: a map, a shipped name, or a path that is relative to the value's file. */
 yaml_reader board_read;
 
+/* With all that it was based on written out. */
+void board_write(const struct board *board, FILE *out);
+
+/* Finds it, or adds one of which nothing is known yet. */
+bool board_add_accelerator(struct board *board, const char *name,
+                           struct board_accelerator **accelerator, struct rtfit_error *error);
 /* NULL where there is none. */
 const struct board_accelerator *board_accelerator(const struct board *board, const char *name);
 
@@ -114,6 +122,8 @@ const struct board_accelerator *board_accelerator(const struct board *board, con
  */
 bool board_check_calibrated(const struct board *board, const struct board_accelerator *accelerator,
                             struct rtfit_error *error);
+
+bool board_has_fact(const struct board *board, const char *key, const char *value);
 
 /*
  * Fails where the recording is of another machine or clock setting. `compared` is whether the two

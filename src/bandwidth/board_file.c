@@ -187,23 +187,16 @@ static bool read_accelerator(const struct yaml_value *value, struct board *board
         {"gate", read_gate, offsetof(struct board_accelerator, control)},
         {0},
     };
-    const struct board_accelerator *known = board_accelerator(board, value->key);
-    size_t index = known ? (size_t)(known - board->accelerators) : board->accelerator_count;
+    struct board_accelerator *accelerator;
 
-    if (index == MAX_BOARD_ACCELERATORS)
-        return FAIL_IN(value, error, "a board can have %zu accelerators at most", index);
-    struct board_accelerator *accelerator = &board->accelerators[index];
-
-    if (!known) {
-        board->accelerator_count++;
-        accelerator->dram.writes_per_read_ppm = WHOLE_PPM;
-        text_copy(accelerator->qos.device, BOARD_NAME_SIZE, value->key);
+    if (!board_add_accelerator(board, value->key, &accelerator, error)) {
+        yaml_place(value, error);
+        return false;
     }
     accelerator->line = value->line;
     if (yaml_find(value, "qos") && yaml_find(value, "gate"))
         return FAIL_IN(value, error, "it has both 'qos' and 'gate'; keep the one that limits it");
-    if (!copy_text(value, value->key, accelerator->name, BOARD_NAME_SIZE, error) ||
-        !yaml_read_fields(value, fields, accelerator, error))
+    if (!yaml_read_fields(value, fields, accelerator, error))
         return false;
     if (accelerator->control == CONTROL_QOS && accelerator->dram.fills_bytes_per_s[READS] > 0 &&
         (accelerator->qos.clock_hz == 0 || accelerator->qos.transfer_bytes == 0))
@@ -311,6 +304,7 @@ static bool read_calibration(const struct yaml_value *value, void *field, struct
         {"saturated", yaml_read_flag, offsetof(struct calibration, saturated)},
         {"highest_load", read_rate, offsetof(struct calibration, highest_bytes_per_s)},
         {"quick", yaml_read_flag, offsetof(struct calibration, quick)},
+        {"disturbed", yaml_read_flag, offsetof(struct calibration, disturbed)},
         {0},
     };
     struct calibration *calibration = field;

@@ -12,6 +12,7 @@ const struct command *const commands[] = {
     &run_command,
     &verify_command,
     &load_command,
+    &calibrate_command,
     &footprint_command,
     &probe_command,
     &gpu_list_command,

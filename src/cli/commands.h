@@ -12,6 +12,7 @@ extern const struct command predict_command;
 extern const struct command run_command;
 extern const struct command verify_command;
 extern const struct command load_command;
+extern const struct command calibrate_command;
 extern const struct command footprint_command;
 extern const struct command probe_command;
 extern const struct command gpu_list_command;

@@ -28,7 +28,7 @@ static bool option_pattern(const char *text, void *field, struct rtfit_error *er
 
 static const struct command_option options[] = {
     {"pattern", 0, "PATTERN", option_pattern, AT(order.pattern),
-     "read (default), write, non-temporal or chase"},
+     "read (default), write, non-temporal or chase", "read write non-temporal chase"},
     {"rate", 0, "BANDWIDTH", option_bandwidth, AT(order.bytes_per_s),
      "for each CPU, like 500MiB/s (default: as fast as it can)"},
     {"duration", 0, "TIME", option_duration, AT(order.duration_ns),
@@ -93,6 +93,7 @@ const struct command load_command = {
     .usage = "[--pattern PATTERN] [--rate BANDWIDTH] [--duration TIME] [OPTION]...",
     .details = "It publishes its traffic as a counter, so 'rtfit record' and 'rtfit run' can "
                "sample and regulate it with --event load on a machine that has no PMU.",
+    .manual = "calibrate.md",
     .example = "rtfit load --pattern write --rate 500MiB/s --cpu 1-3 --duration 10s",
     .options = options,
     .run = load,

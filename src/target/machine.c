@@ -85,13 +85,18 @@ struct last_cache last_cache_of(int cpu)
     return cache;
 }
 
-static bool set_if_known(struct recording *recording, const char *key, const char *value,
-                         struct rtfit_error *error)
+struct listener {
+    fact_visitor *visit;
+    void *context;
+};
+
+static bool tell(const struct listener *listener, const char *key, const char *value,
+                 struct rtfit_error *error)
 {
-    return !*value || recording_set_text(recording, key, value, error);
+    return !*value || listener->visit(listener->context, key, value, error);
 }
 
-static bool describe_cpu_clock(struct recording *recording, int cpu, struct rtfit_error *error)
+static bool describe_cpu_clock(const struct listener *listener, int cpu, struct rtfit_error *error)
 {
     static const char *const files[][2] = {
         {"cpu_governor", "scaling_governor"},
@@ -104,13 +109,13 @@ static bool describe_cpu_clock(struct recording *recording, int cpu, struct rtfi
 
     for (size_t i = 0; ok && i < COUNT_OF(files); i++) {
         cpufreq_read(cpu, files[i][1], line, sizeof(line));
-        ok = set_if_known(recording, files[i][0], line, error);
+        ok = tell(listener, files[i][0], line, error);
     }
     return ok;
 }
 
 /* GPUs, memory controllers and the like. */
-static bool describe_device_clocks(struct recording *recording, struct rtfit_error *error)
+static bool describe_device_clocks(const struct listener *listener, struct rtfit_error *error)
 {
     glob_t found = {0};
     bool ok = true;
@@ -122,14 +127,15 @@ static bool describe_device_clocks(struct recording *recording, struct rtfit_err
 
         file_read_line(line, sizeof(line), "%s", found.gl_pathv[i]);
         snprintf(key, sizeof(key), "device_hz:%s", basename(dirname(found.gl_pathv[i])));
-        ok = set_if_known(recording, key, line, error);
+        ok = tell(listener, key, line, error);
     }
     globfree(&found);
     return ok;
 }
 
-bool machine_describe(struct recording *recording, int cpu, struct rtfit_error *error)
+bool machine_each_fact(int cpu, fact_visitor *visit, void *context, struct rtfit_error *error)
 {
+    const struct listener *listener = &(struct listener){visit, context};
     struct cpu_identity identity = cpu_identify(CPUINFO_PATH, cpu);
     struct utsname system = {0};
     char board[256];
@@ -140,11 +146,21 @@ bool machine_describe(struct recording *recording, int cpu, struct rtfit_error *
         file_read_line(board, sizeof(board), "/sys/class/dmi/id/product_name");
     if (!file_read_line(power_mode, sizeof(power_mode), "/var/lib/nvpmodel/status"))
         file_read_line(power_mode, sizeof(power_mode), "/sys/firmware/acpi/platform_profile");
-    return set_if_known(recording, "architecture", system.machine, error) &&
-           set_if_known(recording, "kernel", system.release, error) &&
-           set_if_known(recording, "board", board, error) &&
-           set_if_known(recording, "power_mode", power_mode, error) &&
-           set_if_known(recording, "cpu_id", identity.id, error) &&
-           set_if_known(recording, "cpu_model", identity.model, error) &&
-           describe_cpu_clock(recording, cpu, error) && describe_device_clocks(recording, error);
+    return tell(listener, "architecture", system.machine, error) &&
+           tell(listener, "kernel", system.release, error) &&
+           tell(listener, "board", board, error) &&
+           tell(listener, "power_mode", power_mode, error) &&
+           tell(listener, "cpu_id", identity.id, error) &&
+           tell(listener, "cpu_model", identity.model, error) &&
+           describe_cpu_clock(listener, cpu, error) && describe_device_clocks(listener, error);
+}
+
+static bool store(void *recording, const char *key, const char *value, struct rtfit_error *error)
+{
+    return recording_set_text(recording, key, value, error);
+}
+
+bool machine_describe(struct recording *recording, int cpu, struct rtfit_error *error)
+{
+    return machine_each_fact(cpu, store, recording, error);
 }

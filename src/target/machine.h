@@ -28,7 +28,12 @@ struct last_cache {
 
 struct last_cache last_cache_of(int cpu);
 
-/* Stores the kernel, board, clocks and power mode, for a program on `cpu`. */
+typedef bool fact_visitor(void *context, const char *key, const char *value,
+                          struct rtfit_error *error);
+
+/* The kernel, board, clocks and power mode for a program on `cpu`, as far as they are known. */
+bool machine_each_fact(int cpu, fact_visitor *visit, void *context, struct rtfit_error *error);
+/* Stores them. */
 bool machine_describe(struct recording *recording, int cpu, struct rtfit_error *error);
 
 #endif

@@ -50,6 +50,9 @@ struct reading {
     /* How long the counter was wanted, and how long it counted. */
     uint64_t enabled_ns;
     uint64_t running_ns;
+    /* Of the DRAM controllers, where the counter has them. */
+    uint64_t cycles;
+    uint64_t busy_cycles;
     /* `enabled_ns` is the program's CPU time. */
     bool has_cpu_time;
     /* The kernel could not answer just now, and the rest is unchanged. */

@@ -90,8 +90,10 @@ static bool read_group(struct meter *meter, struct reading *reading, struct rtfi
     reading->stale = read(meter->fds[0].fd, &counts, sizeof(counts)) != sizeof(counts);
     if (reading->stale)
         return errno == ECHILD || FAIL_ERRNO(error, "cannot read the counter");
-    *reading = (struct reading){
-        {counts.events[READS], counts.events[WRITES]}, counts.enabled_ns, counts.running_ns, true};
+    *reading = (struct reading){{counts.events[READS], counts.events[WRITES]},
+                                counts.enabled_ns,
+                                counts.running_ns,
+                                .has_cpu_time = true};
     return true;
 }
 

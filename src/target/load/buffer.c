@@ -35,7 +35,7 @@ uint64_t load_default_bytes(int cpu)
     return max_u64(4 * last_cache_of(cpu).bytes, MIN_DEFAULT_BYTES);
 }
 
-void load_warn_if_cached(uint64_t buffer_bytes, int cpu)
+bool load_warn_if_cached(uint64_t buffer_bytes, int cpu)
 {
     uint64_t cache_bytes = last_cache_of(cpu).bytes;
 
@@ -44,6 +44,7 @@ void load_warn_if_cached(uint64_t buffer_bytes, int cpu)
                     "counted; give a --size of %s or more",
                     format_bytes(buffer_bytes).text, format_bytes(cache_bytes).text,
                     format_bytes(2 * cache_bytes).text);
+    return buffer_bytes < 2 * cache_bytes;
 }
 
 bool load_buffer_map(struct load_buffer *buffer, uint64_t bytes, struct rtfit_error *error)

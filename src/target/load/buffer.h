@@ -33,7 +33,8 @@ struct load_buffer {
 
 /* Four times the last-level cache of `cpu`, and at least 32 MiB. */
 uint64_t load_default_bytes(int cpu);
-void load_warn_if_cached(uint64_t buffer_bytes, int cpu);
+/* Returns whether it warned. */
+bool load_warn_if_cached(uint64_t buffer_bytes, int cpu);
 
 bool load_buffer_map(struct load_buffer *buffer, uint64_t bytes, struct rtfit_error *error);
 void load_buffer_release(struct load_buffer *buffer);

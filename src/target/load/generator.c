@@ -98,7 +98,6 @@ static void *generate(void *argument)
 
     while (buffer->linked < buffer->line_count && !should_stop(generator))
         step(generator, true, buffer->line_count - buffer->linked);
-    generator->walking = true;
     if (buffer->linked == buffer->line_count)
         walk(generator);
     return NULL;
@@ -114,7 +113,6 @@ bool generator_start(struct generator *generator, struct load_order order,
         generator->buffer.linked = 0;
     generator->order = order;
     generator->result = (struct load_result){0};
-    generator->walking = false;
     generator->stopping = false;
     pthread_attr_init(&attributes);
     if (generator->cpu >= 0) {

@@ -29,8 +29,6 @@ struct generator {
     struct published_load *published;
     struct load_order order;
     struct load_result result;
-    /* The buffer is set up, and the walk has begun. */
-    _Atomic bool walking;
     _Atomic bool stopping;
     bool started;
     pthread_t thread;
