@@ -7,6 +7,7 @@
 #include "recording/run_flags.h"
 #include "report/record.h"
 #include "target/interrupt.h"
+#include "target/load/thrasher.h"
 #include "target/output_file.h"
 #include "target/recorder.h"
 #include "target/sampler.h"
@@ -16,6 +17,7 @@ struct settings {
     struct counter_options counter;
     const char *cpus;
     const char *output_path;
+    bool beside;
     bool show_output;
     bool json;
 };
@@ -33,6 +35,8 @@ static const struct command_option options[] = {
     COUNTER_OPTIONS(struct settings),
     {"interval", 0, "TIME", option_duration, offsetof(struct settings, plan.interval_ns),
      "between samples: a tenth of the period (default 100us)"},
+    {"beside", 0, NULL, option_flag, offsetof(struct settings, beside),
+     "run it next to a cache thrasher, as a plan needs"},
     {"job-function", 0, "NAME", option_text, offsetof(struct settings, plan.jobs.function),
      "take each call of this function as a job"},
     {"warmup-jobs", 0, "COUNT", option_count, offsetof(struct settings, plan.jobs.warmup_jobs),
@@ -107,6 +111,7 @@ static int record(const struct command *command, int argc, char **argv)
     struct counter counter;
     struct settings settings = {
         .plan = {.counter = &counter, .warmup_runs = 1, .interval_ns = DEFAULT_PERIOD_NS / 10}};
+    struct thrasher thrasher = {0};
     struct placement placement;
     struct operands operands;
     struct rtfit_error error;
@@ -116,7 +121,13 @@ static int record(const struct command *command, int argc, char **argv)
         !make_plan(&settings, operands.program, &placement, &error))
         return command_failed(command, &error);
     snprintf(default_path, sizeof(default_path), "%.200s.rtfit", basename(operands.program[0]));
-    if (!record_to(&settings, settings.output_path ? settings.output_path : default_path, &error))
+    settings.plan.beside = settings.beside ? &thrasher : NULL;
+    bool ok =
+        (!settings.beside || thrasher_start(&thrasher, &counter, &placement, &error)) &&
+        record_to(&settings, settings.output_path ? settings.output_path : default_path, &error);
+
+    thrasher_stop(&thrasher);
+    if (!ok)
         return command_failed(command, &error);
     return interrupt_signal() ? STATUS_SIGNALLED + interrupt_signal() : STATUS_HOLDS;
 }

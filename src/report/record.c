@@ -65,6 +65,8 @@ static bool print_text(const struct recording *recording, const struct traffic_s
     fprintf(out, "File:    %s, with %zu run%s on CPU %s\n", recording_name(recording), runs,
             plural(runs), recording_text(recording, "cpus"));
     print_evidence(source, out);
+    if (recording_text(recording, "beside"))
+        fprintf(out, "Beside:  %s\n", recording_text(recording, "beside"));
     fputc('\n', out);
     table_headings(&table, "run|wall time|CPU time");
     if (counted)

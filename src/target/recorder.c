@@ -12,6 +12,7 @@
 #include "recording/run_flags.h"
 #include "target/gpu/timed_run.h"
 #include "target/interrupt.h"
+#include "target/load/thrasher.h"
 #include "target/machine.h"
 #include "target/preemption.h"
 #include "target/regulator/overhead.h"
@@ -230,6 +231,7 @@ static bool record_run(const struct record_plan *plan, const struct counted_run 
               counter_begin_run(plan->counter, &run.launch, error) && watch(plan, &run, error);
 
     ok = counter_end_run(plan->counter, ok, error) &&
+         (!plan->beside || thrasher_check(plan->beside, error)) &&
          conclude(plan, &run, is_warmup, recording, error);
     program_close(&run.program);
     sampler_close(&run.sampler);
@@ -247,6 +249,8 @@ bool record_runs(const struct record_plan *plan, struct recording *recording,
     bool counted = plan->counter->kind != NULL;
     struct counted_run gpu_counts = {0};
     bool ok = describe_command(plan, recording, error) &&
+              (!plan->beside ||
+               recording_set_text(recording, "beside", plan->beside->description, error)) &&
               machine_describe(recording, cpus_next(&plan->placement->measured, -1), error) &&
               (!counted || (describe_counter(plan, recording, error) &&
                             describe_regulator(plan, recording, error)));

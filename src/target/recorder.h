@@ -13,6 +13,8 @@ struct record_plan {
     const struct placement *placement;
     struct trace_options trace;
     struct job_options jobs;
+    /* A thrasher that is running, or NULL. */
+    const struct thrasher *beside;
     uint64_t warmup_runs;
     uint64_t runs;
     uint64_t interval_ns;

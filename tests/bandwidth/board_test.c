@@ -104,6 +104,39 @@ static void a_recording_from_another_machine_or_clock_is_refused(void **state)
     recording_close(recording);
 }
 
+static void forget_lines(struct board *read)
+{
+    read->line = read->enforcer_line = read->calibration.line = 0;
+    for (size_t i = 0; i < read->accelerator_count; i++)
+        read->accelerators[i].line = 0;
+    for (size_t i = 0; i < read->machine_count; i++)
+        read->machine[i].line = 0;
+}
+
+static void a_written_board_reads_back_as_it_was(void **state)
+{
+    static struct board before;
+
+    (void)state;
+    load("name: \"a: \\\"b\\\"\"\nchip: c\nenforcer: memguard\ncpus: 6\nline: 128B\n"
+         "partitioned_cache: yes\nsaturation: 96.5432%\ncontention_latency: 41ns\n"
+         "regulator: {time: 30us, events: 2}\ncpu: {fills_dram_at: 1.5GB/s, writes_fill_dram_at: "
+         "1000001B/s, base_utilization: 0.0001%, writes_per_read: 0.125}\naccelerators:\n"
+         "  'a b': {fills_dram_at: 3MiB/s, qos: {device: d, clock: 533333333Hz, transfer: 16B}}\n"
+         "  gpu: {gate: cuda}\n  dsp: {}\nmachine: {cpu_id: [x, y], 'device_hz:a': 5}\n"
+         "calibration: {method: knee, evidence: proxy, fit_error: 3%, saturated: yes, "
+         "highest_load: 2GiB/s, quick: yes, disturbed: yes}\n");
+    forget_lines(&board);
+    before = board;
+    FILE *out = fopen("b.yaml", "w");
+
+    board_write(&board, out);
+    fclose(out);
+    assert_ok(board_load("b.yaml", &board, &error), error);
+    forget_lines(&board);
+    assert_memory_equal(&board, &before, sizeof(board));
+}
+
 static void bad_input_names_its_place_and_cause(void **state)
 {
     (void)state;
@@ -127,6 +160,7 @@ int main(void)
         cmocka_unit_test(shipped_boards_are_not_calibrated),
         cmocka_unit_test(a_board_overrides_the_one_it_is_based_on),
         cmocka_unit_test(a_recording_from_another_machine_or_clock_is_refused),
+        cmocka_unit_test(a_written_board_reads_back_as_it_was),
         cmocka_unit_test(bad_input_names_its_place_and_cause),
     };
 

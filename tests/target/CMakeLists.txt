@@ -10,7 +10,7 @@ rtfit_test(multiplexing multiplexing_test.c)
 # It runs the recorder itself, which looks for lib/rtfit in the folder above.
 set_target_properties(target.multiplexing PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-foreach(name cache_model doctor hold load record record_faults regulator verify)
+foreach(name beside cache_model calibrate doctor hold load record record_faults regulator verify)
   rtfit_test(${name} ${name}_test.c privilege.c)
   add_dependencies(target.${name} workload workload-static unprivileged)
   # These pin programs to the last CPU, and some of them stall it.

@@ -1,6 +1,7 @@
 #include "target/calibrate/rig.h"
 
 #include "target/cpus.h"
+#include "target/priority.h"
 
 /* For the threads to start, and the caches to fill with this step's lines. */
 #define SETTLE_NS (10 * NS_PER_MS)
@@ -53,6 +54,20 @@ static uint64_t known_bytes(const struct rig *rig, enum channel channel)
     return events * LOAD_LINE_BYTES;
 }
 
+/* Opens the window, or closes it. A loader must not take the CPU between the two readings. */
+static bool read_window(struct rig *rig, bool closes, struct step_result *result,
+                        struct rtfit_error *error)
+{
+    struct saved_priority priority = priority_raise();
+    bool ok = closes ? gauge_read_since(rig->gauge, &result->counted, error)
+                     : gauge_read(rig->gauge, &result->counted, error);
+
+    for (enum channel channel = READS; channel < CHANNELS; channel++)
+        result->known_bytes[channel] = known_bytes(rig, channel) - result->known_bytes[channel];
+    priority_restore(priority);
+    return ok;
+}
+
 bool rig_start(struct rig *rig, const struct step *step, struct step_result *result,
                struct rtfit_error *error)
 {
@@ -62,13 +77,10 @@ bool rig_start(struct rig *rig, const struct step *step, struct step_result *res
     *result = (struct step_result){.latency_ps = NOT_RECORDED};
     for (size_t i = 0; ok && i < step->loaders; i++)
         ok = generator_start(&rig->loaders.items[i], order, error);
-    ok = ok && gauge_wait(SETTLE_NS, error) &&
-         (!step->probed ||
-          generator_start(rig->probe.items, (struct load_order){LOAD_CHASE}, error)) &&
-         gauge_read(rig->gauge, &result->counted, error);
-    for (enum channel channel = READS; channel < CHANNELS; channel++)
-        result->known_bytes[channel] = known_bytes(rig, channel);
-    return ok;
+    return ok && gauge_wait(SETTLE_NS, error) &&
+           (!step->probed ||
+            generator_start(rig->probe.items, (struct load_order){LOAD_CHASE}, error)) &&
+           read_window(rig, false, result, error);
 }
 
 static uint64_t cpu_share_ppm(const struct load_result *result)
@@ -80,9 +92,7 @@ bool rig_stop(struct rig *rig, bool ok, struct step_result *result, struct rtfit
 {
     struct generator *probe = rig->probe.items;
 
-    ok = ok && gauge_read_since(rig->gauge, &result->counted, error);
-    for (enum channel channel = READS; channel < CHANNELS; channel++)
-        result->known_bytes[channel] = known_bytes(rig, channel) - result->known_bytes[channel];
+    ok = ok && read_window(rig, true, result, error);
     /* The probe goes first, so that it sees nothing but the full load. */
     if (probe->started) {
         generator_stop(probe);

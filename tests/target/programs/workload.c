@@ -4,6 +4,7 @@
  *   faults PAGES                  one page fault for each page
  *   threads FRAMES THREADS PAGES  in each frame, new threads that each do `faults`
  *   read MIB, write MIB           one access to each 64-byte line of a fresh buffer
+ *   reread PASSES                 reads each line of one 256 KiB buffer, that many times
  *   move CPU                      changes its own affinity
  *   spin MS                       that much CPU time
  *   await                         waits for a byte on its standard input
@@ -48,6 +49,14 @@ static void touch(size_t bytes, size_t stride, int writes)
             exit(2);
     }
     munmap(buffer, bytes);
+}
+
+static void reread(size_t passes)
+{
+    static volatile char buffer[256 << 10];
+
+    for (size_t at = 0; at < passes * sizeof(buffer); at += LINE_BYTES)
+        (void)buffer[at % sizeof(buffer)];
 }
 
 static void *fault(void *pages)
@@ -112,6 +121,8 @@ int main(int argc, char **argv)
             run_frames(numbers[0], numbers[1], numbers[2]);
         else if (strcmp(command, "read") == 0 || strcmp(command, "write") == 0)
             touch(numbers[0] << 20, LINE_BYTES, *command == 'w');
+        else if (strcmp(command, "reread") == 0)
+            reread(numbers[0]);
         else if (strcmp(command, "move") == 0)
             move_to(numbers[0]);
         else if (strcmp(command, "spin") == 0)
