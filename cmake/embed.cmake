@@ -1,7 +1,7 @@
 # Writes OUTPUT, the C table of every file under MODELS (see src/base/shipped.h).
 
 file(GLOB_RECURSE names RELATIVE "${MODELS}" "${MODELS}/*.yaml" "${MODELS}/*.isa"
-     "${MODELS}/*.ptx")
+     "${MODELS}/*.ptx" "${MODELS}/*.css")
 list(SORT names)
 set(source "#include \"base/shipped.h\"\n\nconst struct shipped_file shipped_files[] = {\n")
 foreach(name IN LISTS names)

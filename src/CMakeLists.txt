@@ -3,7 +3,8 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 find_library(DEMANGLER iberty)
 
 file(GLOB_RECURSE models CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/models/*.yaml"
-     "${PROJECT_SOURCE_DIR}/models/*.isa" "${PROJECT_SOURCE_DIR}/models/*.ptx")
+     "${PROJECT_SOURCE_DIR}/models/*.isa" "${PROJECT_SOURCE_DIR}/models/*.ptx"
+     "${PROJECT_SOURCE_DIR}/models/*.css")
 add_custom_command(
   OUTPUT shipped_files.c
   COMMAND ${CMAKE_COMMAND} -DMODELS=${PROJECT_SOURCE_DIR}/models -DOUTPUT=shipped_files.c

@@ -121,6 +121,17 @@ static bool judge_deadline(struct forecast *forecast, struct predictor *predicto
             add_prediction(forecast, predictor, forecast->smallest_budget_events, error));
 }
 
+static bool fill_curve(const struct forecast *forecast, struct predictor *predictor,
+                       struct rtfit_error *error)
+{
+    struct budget_curve *curve = forecast->request->curve;
+
+    return (forecast->smallest_budget_events == NOT_RECORDED ||
+            ARRAY_PUSH(&curve->wanted, forecast->smallest_budget_events, error)) &&
+           budget_curve_fill(curve, predictor, forecast->predictions, forecast->prediction_count,
+                             error);
+}
+
 bool forecast_make(struct workload *workload, const struct forecast_request *request,
                    struct forecast *forecast, struct rtfit_error *error)
 {
@@ -135,7 +146,8 @@ bool forecast_make(struct workload *workload, const struct forecast_request *req
               predictor_init(&predictor, workload->runs.items, workload->runs.count,
                              &forecast->terms, error) &&
               predict_budgets(forecast, &predictor, error) &&
-              (request->deadline_ns == 0 || judge_deadline(forecast, &predictor, error));
+              (request->deadline_ns == 0 || judge_deadline(forecast, &predictor, error)) &&
+              (!request->curve || fill_curve(forecast, &predictor, error));
 
     predictor_release(&predictor);
     return ok;

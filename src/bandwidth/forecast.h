@@ -3,7 +3,7 @@
 #define BANDWIDTH_FORECAST_H
 
 #include "bandwidth/board.h"
-#include "bandwidth/predictor.h"
+#include "bandwidth/curve.h"
 #include "bandwidth/workload.h"
 
 #define MAX_BUDGETS 64
@@ -27,6 +27,8 @@ struct forecast_request {
     /* NOT_RECORDED to take it from the runs' spread. */
     uint64_t margin_ppm;
     struct board board;
+    /* Filled too, unless it is NULL. */
+    struct budget_curve *curve;
 };
 
 enum overhead_source {

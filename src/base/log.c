@@ -5,6 +5,15 @@
 #include <stdio.h>
 
 static void (*current_sink)(enum log_level level, const char *message);
+static void (*current_listener)(enum log_level level, const char *message, void *context);
+static void *listener_context;
+
+void log_set_listener(void (*listener)(enum log_level level, const char *message, void *context),
+                      void *context)
+{
+    current_listener = listener;
+    listener_context = context;
+}
 
 void log_set_sink(void (*sink)(enum log_level level, const char *message))
 {
@@ -16,12 +25,15 @@ void log_message(enum log_level level, const char *format, ...)
     char message[1536];
     va_list arguments;
 
-    if (!current_sink)
+    if (!current_sink && !current_listener)
         return;
     va_start(arguments, format);
     vsnprintf(message, sizeof(message), format, arguments);
     va_end(arguments);
-    current_sink(level, message);
+    if (current_sink)
+        current_sink(level, message);
+    if (current_listener && level >= LOG_NOTE)
+        current_listener(level, message, listener_context);
 }
 
 void log_steps_end(void)

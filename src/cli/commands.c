@@ -14,6 +14,7 @@ const struct command *const commands[] = {
     &load_command,
     &calibrate_command,
     &footprint_command,
+    &report_command,
     &probe_command,
     &gpu_list_command,
     &gpu_disasm_command,

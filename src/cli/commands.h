@@ -14,6 +14,7 @@ extern const struct command verify_command;
 extern const struct command load_command;
 extern const struct command calibrate_command;
 extern const struct command footprint_command;
+extern const struct command report_command;
 extern const struct command probe_command;
 extern const struct command gpu_list_command;
 extern const struct command gpu_disasm_command;

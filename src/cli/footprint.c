@@ -1,24 +1,18 @@
 /* rtfit footprint: how much memory a recorded program takes under an allocator model. */
 #include "report/footprint.h"
-#include "base/units.h"
 #include "cli/commands.h"
-#include "cli/option_types.h"
+#include "cli/memory_options.h"
 #include "import/import.h"
 
 #define MAX_ALIGNMENT_BYTES (UINT64_C(1) << 30)
 
 struct settings {
-    struct footprint_request request;
+    struct footprint_request footprint;
     struct option_list allocators;
     const char *arena_header;
     bool calls;
     bool json;
 };
-
-static bool option_bytes_or_zero(const char *text, void *field, struct rtfit_error *error)
-{
-    return parse_bytes(text, field, error);
-}
 
 static bool option_alignment(const char *text, void *field, struct rtfit_error *error)
 {
@@ -33,24 +27,11 @@ static bool option_alignment(const char *text, void *field, struct rtfit_error *
 #define AT(member) offsetof(struct settings, member)
 
 static const struct command_option options[] = {
-    {"allocator", 'a', "NAME|FILE", option_texts, AT(allocators),
-     "tx2, cuda-desktop, pytorch or a model file; repeat it to compare",
-     "tx2 cuda-desktop pytorch"},
-    {"limit", 'l', "SIZE", option_bytes, AT(request.limit.bytes),
-     "exit 1 unless the total is shown to be within SIZE"},
-    {"accept-missing", 0, NULL, option_flag, AT(request.limit.accept_missing),
-     "judge the limit on what was recorded, even if some is missing"},
-    {"context", 0, "SIZE", option_bytes_or_zero, AT(request.context_bytes),
-     "the cost of a driver's context, in place of the model's"},
-    {"startup", 0, "TIME", option_duration, AT(request.startup_ns),
-     "warn of allocations later than this (default: half of the run)"},
-    {"sites", 0, "COUNT", option_count, AT(request.max_sites),
-     "how many call sites to list (default 5)"},
+    FOOTPRINT_OPTIONS(struct settings),
     {"calls", 0, NULL, option_flag, AT(calls), "also print the state after each call"},
-    {"advice", 0, NULL, option_flag, AT(request.always_advise), "give advice however long the run"},
     {"arena-header", 0, "FILE", option_text, AT(arena_header),
      "write each buffer's offset in one arena as a C header"},
-    {"align", 0, "SIZE", option_alignment, AT(request.alignment_bytes),
+    {"align", 0, "SIZE", option_alignment, AT(footprint.alignment_bytes),
      "the alignment of merged buffers and in the arena (default 256B)"},
     {"json", 0, NULL, option_flag, AT(json), "print JSON"},
     {0},
@@ -59,7 +40,7 @@ static const struct command_option options[] = {
 static bool answer(const struct settings *settings, int *status, struct rtfit_error *error)
 {
     struct footprint footprint;
-    bool ok = footprint_compute(&settings->request, &footprint, error);
+    bool ok = footprint_compute(&settings->footprint, &footprint, error);
 
     if (ok && settings->arena_header)
         ok = footprint_save_arena_header(&footprint, settings->arena_header, error);
@@ -78,10 +59,10 @@ static bool open_and_answer(const struct operands *files, struct settings *setti
     struct recording **recordings;
     bool ok = import_open_all(files->items, files->count, &recordings, error);
 
-    settings->request.recordings = recordings;
-    settings->request.recording_count = files->count;
-    settings->request.model_names = settings->allocators.items;
-    settings->request.model_count = settings->allocators.count;
+    settings->footprint.recordings = recordings;
+    settings->footprint.recording_count = files->count;
+    settings->footprint.model_names = settings->allocators.items;
+    settings->footprint.model_count = settings->allocators.count;
     ok = ok && answer(settings, status, error);
     import_close_all(recordings, files->count);
     return ok;

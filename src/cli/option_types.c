@@ -81,3 +81,8 @@ bool option_percent(const char *text, void *field, struct rtfit_error *error)
 {
     return parse_percent(text, field, error);
 }
+
+bool option_bytes_or_zero(const char *text, void *field, struct rtfit_error *error)
+{
+    return parse_bytes(text, field, error);
+}

@@ -26,6 +26,7 @@ option_parser option_pids;           /* struct option_pids */
 option_parser option_count;          /* uint64_t */
 option_parser option_positive_count; /* uint64_t, not 0 */
 option_parser option_bytes;          /* uint64_t, not 0 */
+option_parser option_bytes_or_zero;  /* uint64_t */
 option_parser option_duration;       /* uint64_t nanoseconds, not 0 */
 option_parser option_bandwidth;      /* uint64_t bytes a second, not 0 */
 option_parser option_frequency;      /* uint64_t hertz, not 0 */

@@ -7,20 +7,8 @@ struct settings {
     bool json;
 };
 
-static bool option_basis(const char *text, void *field, struct rtfit_error *error)
-{
-    return basis_parse(text, field, error);
-}
-
 static const struct command_option options[] = {
-    {"deadline", 0, "TIME", option_duration,
-     offsetof(struct settings, forecast.request.deadline_ns),
-     "find the smallest budget that meets it; exit 1 if it is missed"},
-    {"basis", 0, "FIGURE", option_basis, offsetof(struct settings, forecast.request.basis),
-     "what must meet the deadline: bound (default) or envelope", "bound envelope"},
-    FORECAST_OPTIONS(struct settings),
-    {"clock", 0, "RATE", option_frequency, offsetof(struct settings, forecast.import.clock_hz),
-     "the rate of an E-WarP file's cpu_cycles, like 1GHz"},
+    PREDICT_OPTIONS(struct settings),
     {"json", 0, NULL, option_flag, offsetof(struct settings, json), "print one JSON object"},
     {0},
 };

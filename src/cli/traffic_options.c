@@ -9,3 +9,8 @@ bool option_budgets(const char *text, void *field, struct rtfit_error *error)
 {
     return budget_list_add(field, text, error);
 }
+
+bool option_basis(const char *text, void *field, struct rtfit_error *error)
+{
+    return basis_parse(text, field, error);
+}

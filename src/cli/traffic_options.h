@@ -5,6 +5,7 @@
 #include "cli/option_types.h"
 #include "import/forecast_inputs.h"
 
+option_parser option_basis;   /* enum basis */
 option_parser option_budget;  /* struct budget */
 option_parser option_budgets; /* struct budget_list */
 
@@ -41,6 +42,16 @@ option_parser option_budgets; /* struct budget_list */
      "which is the writes"},                                                                       \
     {"event-size", 0, "SIZE", option_bytes, offsetof(settings, forecast.import.event_bytes),       \
      "the traffic of one count in a perf or E-WarP file"}
+
+/* Those, and the rest of what predict is asked. */
+#define PREDICT_OPTIONS(settings)                                                                  \
+    {"deadline", 0, "TIME", option_duration, offsetof(settings, forecast.request.deadline_ns),     \
+     "find the smallest budget that meets it; exit 1 if it is missed"},                            \
+    {"basis", 0, "FIGURE", option_basis, offsetof(settings, forecast.request.basis),               \
+     "what must meet the deadline: bound (default) or envelope", "bound envelope"},                \
+    FORECAST_OPTIONS(settings),                                                                    \
+    {"clock", 0, "RATE", option_frequency, offsetof(settings, forecast.import.clock_hz),           \
+     "the rate of an E-WarP file's cpu_cycles, like 1GHz"}
 
 /* clang-format on */
 

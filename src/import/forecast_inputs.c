@@ -32,7 +32,7 @@ static bool check_options_apply(const struct recording *recording,
     return true;
 }
 
-static void warn_if_repeated(char *const *paths, size_t index)
+void warn_if_repeated(char *const *paths, size_t index)
 {
     struct stat file;
     struct stat earlier;
@@ -69,6 +69,17 @@ static void warn_of_recording(const struct recording *recording, const struct re
                  name, recording_name(first));
 }
 
+bool add_forecast_input(const struct import_options *options, struct recording *recording,
+                        const struct recording *first, struct workload *workload,
+                        struct rtfit_error *error)
+{
+    if (!check_options_apply(recording, options, error) ||
+        !workload_add(workload, recording, error))
+        return false;
+    warn_of_recording(recording, first);
+    return true;
+}
+
 bool load_forecast_inputs(struct forecast_settings *settings, char *const *paths, size_t path_count,
                           struct workload *workload, struct recording **first,
                           struct rtfit_error *error)
@@ -83,12 +94,9 @@ bool load_forecast_inputs(struct forecast_settings *settings, char *const *paths
         struct recording *recording = NULL;
 
         warn_if_repeated(paths, i);
-        ok = import_open(paths[i], &settings->import, &recording, error) &&
-             check_options_apply(recording, &settings->import, error) &&
-             workload_add(workload, recording, error);
+        ok = import_open(paths[i], &settings->import, &recording, error);
         kept = kept ? kept : recording;
-        if (ok)
-            warn_of_recording(recording, kept);
+        ok = ok && add_forecast_input(&settings->import, recording, kept, workload, error);
         if (recording != kept)
             recording_close(recording);
     }

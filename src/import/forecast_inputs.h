@@ -19,4 +19,10 @@ bool load_forecast_inputs(struct forecast_settings *settings, char *const *paths
                           struct workload *workload, struct recording **first,
                           struct rtfit_error *error);
 
+/* Its steps for one file, for callers that open the files themselves. */
+void warn_if_repeated(char *const *paths, size_t index);
+bool add_forecast_input(const struct import_options *options, struct recording *recording,
+                        const struct recording *first, struct workload *workload,
+                        struct rtfit_error *error);
+
 #endif

@@ -15,7 +15,7 @@ static const struct importer *const importers[] = {
 };
 
 /* A pipe is not looked into, because what is read from it is gone. */
-static bool is_sqlite(const char *path)
+bool import_is_recording(const char *path)
 {
     static const char magic[] = "SQLite format 3";
     char start[sizeof(magic)];
@@ -58,7 +58,7 @@ bool import_open(const char *path, const struct import_options *options,
     struct file_contents contents;
 
     *recording = NULL;
-    if (is_sqlite(path))
+    if (import_is_recording(path))
         return recording_open(path, recording, error);
     if (!file_read(path, MAX_IMPORTED_BYTES, &contents, error))
         return false;

@@ -18,14 +18,7 @@ uint64_t class_fragmentation_bytes(const struct class_usage *usage)
 static void add_usage(struct explanation *explanation, size_t class,
                       const struct class_usage *usage)
 {
-    struct class_usage *sum = &explanation->classes[class];
-
-    sum->pools += usage->pools;
-    sum->blocks += usage->blocks;
-    sum->reserved_bytes += usage->reserved_bytes;
-    sum->requested_bytes += usage->requested_bytes;
-    sum->rounding_bytes += usage->rounding_bytes;
-    sum->unused_bytes += usage->unused_bytes;
+    class_usage_add(&explanation->classes[class], usage);
     explanation->rounding_bytes += usage->rounding_bytes;
     explanation->unused_bytes += usage->unused_bytes;
     explanation->fragmentation_bytes += class_fragmentation_bytes(usage);
@@ -89,11 +82,11 @@ static bool play(struct replay *replay, const struct memory_step *step, void *co
         tally(&explanation->leaks, step, 1, step->bytes);
     if (buffer && step->action == STEP_ALLOCATE && step->time_ns > explainer->startup_ns)
         tally(&explanation->after_startup, step, 1, 1);
-    if (replay->step_count == explainer->peak_step_count) {
-        explanation->time_ns = step->time_ns;
-        capture_peak(explanation, replay);
-    }
-    return true;
+    if (replay->step_count != explainer->peak_step_count)
+        return true;
+    explanation->time_ns = step->time_ns;
+    capture_peak(explanation, replay);
+    return pool_map_make(replay, &explanation->pools, error);
 }
 
 static bool begin_ranking(struct site_ranking *ranking, const struct memory_workload *workload,
@@ -168,6 +161,7 @@ void explanation_release(struct explanation *explanation)
     release_ranking(&explanation->at_peak);
     release_ranking(&explanation->leaks);
     release_ranking(&explanation->after_startup);
+    free(explanation->pools.rows);
     free(explanation->groups);
     memset(explanation, 0, sizeof(*explanation));
 }

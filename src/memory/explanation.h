@@ -2,7 +2,7 @@
 #ifndef MEMORY_EXPLANATION_H
 #define MEMORY_EXPLANATION_H
 
-#include "memory/replay.h"
+#include "memory/pool_map.h"
 
 struct site_tally {
     /* The recording's id, or 0 for calls whose site was not recorded. */
@@ -36,6 +36,7 @@ struct explanation {
     uint64_t context_bytes;
     /* Then too, by model_class_of's index. */
     struct class_usage classes[MODEL_MAX_CLASSES + 1];
+    struct pool_map pools;
 
     /* By the workload's index. */
     struct group_replay *groups;

@@ -401,3 +401,33 @@ const struct class_usage *simulator_usage(const struct simulator *simulator, siz
 {
     return &simulator->sets[class_index].usage;
 }
+
+void class_usage_add(struct class_usage *sum, const struct class_usage *usage)
+{
+    sum->pools += usage->pools;
+    sum->blocks += usage->blocks;
+    sum->reserved_bytes += usage->reserved_bytes;
+    sum->requested_bytes += usage->requested_bytes;
+    sum->rounding_bytes += usage->rounding_bytes;
+    sum->unused_bytes += usage->unused_bytes;
+}
+
+void simulator_each_stretch(const struct simulator *simulator, size_t class_index,
+                            stretch_visitor *visit, void *context)
+{
+    const struct pool *pool = simulator->sets[class_index].newest;
+
+    while (pool && pool->older)
+        pool = pool->older;
+    for (; pool; pool = pool->newer) {
+        visit(POOL_ROUNDING, pool->first->address - pool->address, false, context);
+        for (const struct block *block = pool->first; block; block = block->after) {
+            if (block->hole) {
+                visit(block->after ? POOL_HOLE : POOL_UNUSED, block->bytes, !block->after, context);
+                continue;
+            }
+            visit(POOL_REQUESTED, block->requested_bytes, false, context);
+            visit(POOL_ROUNDING, block->bytes - block->requested_bytes, !block->after, context);
+        }
+    }
+}

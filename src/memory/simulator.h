@@ -21,6 +21,17 @@ struct class_usage {
     uint64_t unused_bytes;
 };
 
+void class_usage_add(struct class_usage *sum, const struct class_usage *usage);
+
+/* The same four parts. */
+enum pool_content {
+    POOL_REQUESTED,
+    POOL_ROUNDING,
+    POOL_HOLE,
+    POOL_UNUSED,
+    POOL_CONTENTS,
+};
+
 /*
  * The model has passed model_check, has no unknown policy (see model_variant) and outlives the
  * simulator. Its context, streams and margin are the caller's business.
@@ -68,5 +79,12 @@ void block_prefetch_surroundings(const struct block *block);
 uint64_t simulator_reserved_bytes(const struct simulator *simulator);
 /* By model_class_of's index. */
 const struct class_usage *simulator_usage(const struct simulator *simulator, size_t class_index);
+
+typedef void stretch_visitor(enum pool_content content, uint64_t bytes, bool ends_pool,
+                             void *context);
+
+/* Walks every byte of a class's pools, from the oldest pool's first. */
+void simulator_each_stretch(const struct simulator *simulator, size_t class_index,
+                            stretch_visitor *visit, void *context);
 
 #endif

@@ -27,6 +27,19 @@ void host_parts(const struct host_memory *sample, struct host_part parts[HOST_PA
     memcpy(parts, all, sizeof(all));
 }
 
+uint64_t host_total_bytes(const struct host_memory *sample)
+{
+    struct host_part parts[HOST_PART_COUNT];
+    uint64_t sum = NOT_RECORDED;
+
+    host_parts(sample, parts);
+    for (size_t i = 0; i < HOST_PART_COUNT; i++) {
+        if (parts[i].bytes != NOT_RECORDED)
+            sum = parts[i].bytes + max_recorded(sum, 0);
+    }
+    return sum;
+}
+
 void survey_init(struct survey *survey)
 {
     *survey = (struct survey){.observed_peak_bytes = NOT_RECORDED, .host_peak_bytes = NOT_RECORDED};
@@ -45,7 +58,7 @@ static bool add_host_sample(const struct host_memory *sample, void *context,
     struct run_survey *run = context;
     struct survey *survey = run->survey;
     struct host_part parts[HOST_PART_COUNT];
-    uint64_t sum = NOT_RECORDED;
+    uint64_t sum = host_total_bytes(sample);
 
     host_parts(sample, parts);
     for (size_t i = 0; i < HOST_PART_COUNT; i++) {
@@ -54,7 +67,6 @@ static bool add_host_sample(const struct host_memory *sample, void *context,
         if (parts[i].bytes > MODEL_MAX_BYTES)
             return FAIL(error, "%s is damaged: it has more than 256 TiB of host memory", run->name);
         run->has_part[i] = true;
-        sum = parts[i].bytes + (sum == NOT_RECORDED ? 0 : sum);
     }
     if (max_recorded(survey->host_peak_bytes, sum) != survey->host_peak_bytes) {
         survey->host_peak_bytes = sum;

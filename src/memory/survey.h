@@ -31,6 +31,8 @@ struct host_part {
 
 /* The figures of a sample that add up to its host memory. */
 void host_parts(const struct host_memory *sample, struct host_part parts[HOST_PART_COUNT]);
+/* Their sum, or NOT_RECORDED where none of them is. */
+uint64_t host_total_bytes(const struct host_memory *sample);
 
 void survey_init(struct survey *survey);
 /* Whether `record` or an importer looked for allocations at all. */

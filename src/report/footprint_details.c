@@ -92,14 +92,17 @@ static bool print_causes(const struct footprint *footprint, FILE *out, struct rt
     return table_print(&table, out, error);
 }
 
-static void add_class_name(struct table *table, const struct allocator_model *model, size_t index)
+struct formatted format_size_class(const struct allocator_model *model, size_t index)
 {
+    struct formatted out = {"any size"};
+
     if (index < model->class_count && model->classes[index].up_to_bytes < MODEL_MAX_BYTES)
-        table_cell(table, "up to %s", format_bytes(model->classes[index].up_to_bytes).text);
+        snprintf(out.text, sizeof(out.text), "up to %.20s",
+                 format_bytes(model->classes[index].up_to_bytes).text);
     else if (index > 0)
-        table_cell(table, "above %s", format_bytes(model->classes[index - 1].up_to_bytes).text);
-    else
-        table_cell(table, "any size");
+        snprintf(out.text, sizeof(out.text), "above %.20s",
+                 format_bytes(model->classes[index - 1].up_to_bytes).text);
+    return out;
 }
 
 static bool print_classes(const struct footprint *footprint, FILE *out, struct rtfit_error *error)
@@ -117,7 +120,7 @@ static bool print_classes(const struct footprint *footprint, FILE *out, struct r
             table_headings(&table,
                            "Size class|Buffers|Pools|Reserved|Requested|Rounding|Empty|Fragments");
         }
-        add_class_name(&table, model, i);
+        table_cell(&table, "%s", format_size_class(model, i).text);
         add_count(&table, usage->blocks);
         add_count(&table, usage->pools);
         add_size(&table, usage->reserved_bytes);

@@ -4,15 +4,6 @@
 #include "base/log.h"
 #include "report/json.h"
 
-/* Adds the members of `more`, taking both. NULL where either is, or memory ran out. */
-static json_t *merged(json_t *object, json_t *more)
-{
-    if (json_object_update_new(object, more) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static json_t *with_caveats(json_t *array, const struct caveats *caveats, enum caveat_kind kind)
 {
     for (size_t i = 0; i < caveats->list.count; i++) {
@@ -70,7 +61,8 @@ static json_t *host_json(const struct survey *survey)
 
     host_parts(&survey->host_peak, parts);
     for (size_t i = 0; i < HOST_PART_COUNT; i++)
-        object = merged(object, json_pack("{so}", parts[i].key, json_quantity(parts[i].bytes)));
+        object =
+            json_merged(object, json_pack("{so}", parts[i].key, json_quantity(parts[i].bytes)));
     return object;
 }
 
@@ -113,7 +105,7 @@ static json_t *groups_json(const struct footprint *footprint)
                       json_quantity(buffers ? group->peak_requested_bytes : 0),
                       "peak_reserved_bytes", json_quantity(group_reserved_bytes(footprint, i)));
 
-        array = json_with(array, merged(group_json(group), peaks));
+        array = json_with(array, json_merged(group_json(group), peaks));
     }
     return array;
 }
@@ -145,7 +137,8 @@ static json_t *sites_json(const struct site_ranking *ranking, bool with_blocks)
                                  json_quantity(site->requested_bytes));
 
         if (with_blocks)
-            item = merged(item, json_pack("{so}", "rounded_bytes", json_quantity(site->weight)));
+            item =
+                json_merged(item, json_pack("{so}", "rounded_bytes", json_quantity(site->weight)));
         array = json_with(array, item);
     }
     return array;
@@ -230,7 +223,7 @@ static bool add_call(const struct footprint_call *call, void *context, struct rt
         json_quantity(call->step->bytes), "requested_bytes", json_quantity(call->requested_bytes),
         "reserved_bytes", json_quantity(call->reserved_bytes));
 
-    return json_array_append_new(context, merged(item, group_json(call->group))) == 0 ||
+    return json_array_append_new(context, json_merged(item, group_json(call->group))) == 0 ||
            FAIL_NO_MEMORY(error);
 }
 
@@ -245,15 +238,21 @@ static void warn_of_missing_evidence(const struct footprint *footprint)
     }
 }
 
-bool footprint_print_json(const struct footprint *footprint, bool calls, FILE *out,
-                          struct rtfit_error *error)
+json_t *json_footprint(const struct footprint *footprint)
 {
     json_t *object = estimate_json(&footprint->survey, &footprint->estimates[0]);
 
+    return json_merged(json_merged(object, summary_json(footprint)), details_json(footprint));
+}
+
+bool footprint_print_json(const struct footprint *footprint, bool calls, FILE *out,
+                          struct rtfit_error *error)
+{
+    json_t *object = json_footprint(footprint);
+
     warn_of_missing_evidence(footprint);
-    object = merged(merged(object, summary_json(footprint)), details_json(footprint));
     if (calls)
-        object = merged(object, json_pack("{s[]}", "calls"));
+        object = json_merged(object, json_pack("{s[]}", "calls"));
     if (calls &&
         !footprint_each_call(footprint, add_call, json_object_get(object, "calls"), error)) {
         json_decref(object);

@@ -159,7 +159,7 @@ static void print_caveats(const struct footprint *footprint, enum caveat_kind ki
         print_list(&footprint->estimates[i].caveats, kind, &heading, out);
 }
 
-static void print_verdict(const struct estimate *estimate, uint64_t limit_bytes, FILE *out)
+void print_limit_verdict(const struct estimate *estimate, uint64_t limit_bytes, FILE *out)
 {
     uint64_t counted_bytes = estimate->counted_bytes;
 
@@ -200,6 +200,6 @@ bool footprint_print_text(const struct footprint *footprint, bool calls, FILE *o
         return true;
     fputc('\n', out);
     for (size_t i = 0; i < footprint->estimate_count; i++)
-        print_verdict(&footprint->estimates[i], footprint->request.limit.bytes, out);
+        print_limit_verdict(&footprint->estimates[i], footprint->request.limit.bytes, out);
     return true;
 }

@@ -18,18 +18,6 @@ static const char *const compression_names[] = {
     [RTFIT_GPU_COMPRESSION_OTHER] = "other",
 };
 
-/* Adds the keys of `more` and returns `object`, taking both; NULL where either is. */
-static json_t *merged(json_t *object, json_t *more)
-{
-    bool ok = json_object_update(object, more) == 0;
-
-    json_decref(more);
-    if (ok)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static json_t *banks_json(const uint64_t bytes[RTFIT_CONSTANT_BANKS])
 {
     json_t *banks = json_array();
@@ -83,7 +71,7 @@ static json_t *functions_json(const struct inventory *inventory)
                                      !item->function || item->function->is_kernel);
 
         if (item->function)
-            function = merged(function, resources_json(item->function));
+            function = json_merged(function, resources_json(item->function));
         functions = json_with(functions, function);
     }
     return functions;
@@ -120,8 +108,8 @@ static json_t *image_json(const struct inventory *inventory, const char *damage)
     // clang-format on
 
     if (inventory->cubin)
-        object = merged(object, cubin_json(rtfit_cubin_info(inventory->cubin)));
-    return merged(
+        object = json_merged(object, cubin_json(rtfit_cubin_info(inventory->cubin)));
+    return json_merged(
         object, json_pack("{so}", "functions", was_read ? functions_json(inventory) : json_null()));
 }
 

@@ -56,6 +56,14 @@ json_t *json_find(json_t *root, const char *path)
     return value;
 }
 
+json_t *json_merged(json_t *object, json_t *more)
+{
+    if (json_object_update_new(object, more) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
 bool json_print(json_t *object, FILE *out, struct rtfit_error *error)
 {
     if (!object)

@@ -16,6 +16,8 @@ json_t *json_text(const char *text);
 json_t *json_with(json_t *array, json_t *item);
 /* The value at a path such as "predictions.0.bound_ns", or NULL. */
 json_t *json_find(json_t *root, const char *path);
+/* Adds the members of `more` to `object`, taking both as json_with does. */
+json_t *json_merged(json_t *object, json_t *more);
 /* Prints and releases `object`. NULL is an error, so that no partial result is printed. */
 bool json_print(json_t *object, FILE *out, struct rtfit_error *error);
 

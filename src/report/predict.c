@@ -89,8 +89,7 @@ void print_forecast_heading(const struct forecast *forecast, FILE *out)
     print_margin(forecast, out);
 }
 
-/* Empty where there is no deadline. */
-static struct rtfit_error describe_verdict(const struct forecast *forecast)
+struct rtfit_error describe_verdict(const struct forecast *forecast)
 {
     const char *basis = basis_names[forecast->request->basis];
     struct formatted deadline = format_duration(forecast->request->deadline_ns);

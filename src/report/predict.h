@@ -12,6 +12,8 @@ bool report_forecast(const struct forecast *forecast, bool as_json, FILE *out,
 void warn_of_forecast(const struct forecast *forecast);
 /* The lines on the runs, the evidence and the terms. */
 void print_forecast_heading(const struct forecast *forecast, FILE *out);
+/* The verdict as sentences, which are empty where there is no deadline. */
+struct rtfit_error describe_verdict(const struct forecast *forecast);
 json_t *json_forecast(const struct forecast *forecast);
 
 #endif
