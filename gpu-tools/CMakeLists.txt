@@ -21,7 +21,7 @@ rtfit_gpu_tool(mem-trace mem_trace.c accel_sim.c)
 rtfit_gpu_tool(mem-divergence mem_divergence.c)
 rtfit_gpu_tool(reg-trace reg_trace.c)
 rtfit_gpu_tool(replace-fmul replace_fmul.c)
-rtfit_gpu_tool(traffic traffic.c traffic_report.c)
+rtfit_gpu_tool(traffic traffic.c traffic_probes.c traffic_report.c)
 
 # Inline probes need no compiler. Without one, a tool that makes calls says what it lacks.
 find_program(NVCC nvcc HINTS /usr/local/cuda/bin)

@@ -44,8 +44,7 @@ static bool moves_data(const struct rtfit_sass_instruction *instruction)
     return instruction->properties & (RTFIT_SASS_LOADS | RTFIT_SASS_STORES);
 }
 
-/* CCTL.PF2, UBLKPF and UTMAPF. */
-static bool prefetches(const struct rtfit_sass_instruction *instruction)
+bool prefetches(const struct rtfit_sass_instruction *instruction)
 {
     char mnemonic[RTFIT_SASS_TEXT_BYTES];
 

@@ -32,6 +32,8 @@ const uint64_t *counters_of(const struct rtfit_launch_code *code, uint32_t numbe
 /* For a tool with one counter in each function. */
 uint64_t sum_first_counters(const struct rtfit_launch *launch);
 
+/* CCTL.PF2, UBLKPF, UTMAPF and their like. */
+bool prefetches(const struct rtfit_sass_instruction *instruction);
 /* Whether it may read, write or prefetch device memory, other than as constants or the stack. */
 bool may_access_global(const struct rtfit_sass_instruction *instruction);
 /* For one that loads or stores a known size at an address that each thread has. */

@@ -6,90 +6,19 @@
 
 #include <stdlib.h>
 
-#define SUMS_COUNTERS (sizeof(struct rtfit_access_sums) / sizeof(uint64_t))
+#define BULK_UNIT_BYTES 16
+#define LINE_BYTES 128
 
-static const char *attribution = "ranges";
-static const char *path = "inline";
-
-static const struct rtfit_tool_option options[] = {
-    {"attribution", &attribution, "ranges|exact",
-     "by the range of each instruction's addresses, or more slowly by each address"},
-    PATH_OPTION(path),
-    {0},
-};
-
-static void call_for_access(struct rtfit_patch *patch, struct rtfit_site site,
-                            const struct rtfit_sass_instruction *instruction,
-                            struct rtfit_value address)
-{
-    site.tag = rtfit_patch_add_counters(patch, SUMS_COUNTERS);
-    struct rtfit_value values[] = {
-        {RTFIT_VALUE_COUNTER, .number = site.tag},
-        address,
-        {RTFIT_VALUE_GUARD},
-        {RTFIT_VALUE_LITERAL32, .number = instruction->space == RTFIT_SASS_SPACE_GENERIC},
-        {RTFIT_VALUE_LITERAL32, .number = instruction->access_bytes},
-    };
-
-    rtfit_patch_call(patch, site, "sum_access", values, sizeof(values) / sizeof(values[0]));
-}
-
-static void instrument_access(struct rtfit_patch *patch,
-                              const struct rtfit_sass_instruction *instruction)
-{
-    struct rtfit_site site = site_before(instruction, RTFIT_THREADS_GLOBAL);
-    struct rtfit_value address;
-
-    if (!find_address(instruction, &address))
-        count_access(patch, instruction);
-    else if (strcmp(attribution, "exact") == 0)
-        rtfit_patch_trace(patch, site, &address, 1);
-    else if (strcmp(path, "call") == 0)
-        call_for_access(patch, site, instruction, address);
-    else
-        rtfit_patch_sum_accesses(patch, site);
-}
-
-/* The stack and spilled registers lie in device memory too, in a layout of the hardware's. */
-static bool is_local_access(const struct rtfit_sass_instruction *instruction)
-{
-    return instruction->space == RTFIT_SASS_SPACE_LOCAL;
-}
-
-/* One count for each run of instructions that has any, which is cheaper than one for each. */
-static void count_local_accesses(struct rtfit_patch *patch)
-{
-    uint64_t run_end = 0;
-
-    EACH_INSTRUCTION (instruction, patch) {
-        struct rtfit_site site = site_before(instruction, RTFIT_THREADS_ACTIVE);
-
-        if (!is_local_access(instruction) || site.offset < run_end)
-            continue;
-        site.tag = rtfit_patch_run_length(patch, site.offset);
-        run_end = site.offset + site.tag * RTFIT_SASS_INSTRUCTION_BYTES;
-        rtfit_patch_count(patch, site, RTFIT_COUNT_WARPS, rtfit_patch_add_counters(patch, 1), 1);
-    }
-}
-
-static void instrument(struct rtfit_patch *patch, void *user)
-{
-    (void)user;
-    count_local_accesses(patch);
-    EACH_INSTRUCTION (instruction, patch) {
-        if (may_access_global(instruction))
-            instrument_access(patch, instruction);
-    }
-}
-
-/* A copy's other side is shared memory, so it is the address that says which way it goes. */
+/* A copy's other side is shared memory, so it is the address that says which way it goes. A
+ * prefetch reads. */
 static void add(struct amounts *amounts, const struct rtfit_sass_instruction *instruction,
                 uint64_t sectors, uint64_t bytes)
 {
     size_t operand = 0;
 
     rtfit_address_operand(instruction, &operand);
-    if (instruction->operands[operand].flags & RTFIT_SASS_READ) {
+    if (instruction->operands[operand].flags & RTFIT_SASS_READ ||
+        !(instruction->operands[operand].flags & RTFIT_SASS_WRITTEN)) {
         amounts->read_sectors += sectors;
         amounts->read_bytes += bytes;
     }
@@ -150,28 +79,69 @@ static void add_uncounted(struct traffic *traffic, const struct rtfit_sass_instr
     traffic->uncounted[at].warps += warps;
 }
 
+static uint64_t local_words(const struct rtfit_sass_instruction *instruction)
+{
+    return (instruction->access_bytes + sizeof(uint32_t) - 1) / sizeof(uint32_t);
+}
+
+static void add_local_sums(struct traffic *traffic, const struct rtfit_sass_instruction *first,
+                           uint32_t reach, const uint64_t *counters)
+{
+    struct rtfit_access_sums sums;
+
+    memcpy(&sums, counters, sizeof(sums));
+    for (const struct rtfit_sass_instruction *at = first; sums.sectors && at < first + reach;
+         at++) {
+        if (at != first && !groups_alike(first, at))
+            continue;
+        uint64_t sectors = sums.sectors / local_words(first) * local_words(at);
+        uint64_t bytes = sums.bytes / first->access_bytes * at->access_bytes;
+
+        add(&traffic->total, at, sectors, bytes);
+        add(&traffic->local, at, sectors, bytes);
+    }
+}
+
 static void add_probe(struct traffic *traffic, const struct rtfit_launch_code *code,
                       const struct rtfit_probe *probe)
 {
     const struct rtfit_sass_instruction *instruction = instruction_of(code, probe);
 
-    if (probe->kind == RTFIT_PROBE_SUM)
+    if (probe->kind == RTFIT_PROBE_SUM && probe->site.threads == RTFIT_THREADS_LOCAL)
+        add_local_sums(traffic, instruction, probe->site.tag, counters_of(code, probe->counter));
+    else if (probe->kind == RTFIT_PROBE_SUM)
         add_sums(traffic, instruction, counters_of(code, probe->counter));
-    if (probe->kind == RTFIT_PROBE_CALL)
+    else if (probe->kind == RTFIT_PROBE_CALL)
         add_sums(traffic, instruction, counters_of(code, probe->site.tag));
-    if (probe->kind != RTFIT_PROBE_COUNT)
-        return;
-    add_uncounted(traffic, instruction, *counters_of(code, probe->counter));
-    for (uint32_t i = 1; i < probe->site.tag; i++) {
-        if (is_local_access(instruction + i))
-            add_uncounted(traffic, instruction + i, *counters_of(code, probe->counter));
-    }
+    else if (probe->kind == RTFIT_PROBE_COUNT)
+        add_uncounted(traffic, instruction, *counters_of(code, probe->counter));
 }
 
 static void launch_begin(struct rtfit_launch *launch)
 {
     launch->user = calloc(1, sizeof(struct traffic));
     launch->instrumented = launch->instrumented && launch->user;
+}
+
+static void add_at(struct traffic *traffic, const struct rtfit_sass_instruction *instruction,
+                   uint64_t address, uint64_t sectors, uint64_t bytes)
+{
+    add(&traffic->total, instruction, sectors, bytes);
+    add(amounts_of(traffic, rtfit_tool_find_buffer(address)), instruction, sectors, bytes);
+}
+
+/* It is made once for the warp. In a copy's size, the upper half names the blocks that get it. */
+static void add_bulk(struct traffic *traffic, const struct rtfit_trace *access)
+{
+    uint64_t address = (uint64_t)access->values[1] << 32 | access->values[0];
+    uint64_t units =
+        prefetches(access->instruction) ? access->values[2] : access->values[2] & 0xffff;
+    uint64_t bytes = units * BULK_UNIT_BYTES;
+    uint64_t last = address + bytes - 1;
+
+    if (bytes > 0)
+        add_at(traffic, access->instruction, address,
+               last / RTFIT_SECTOR_BYTES - address / RTFIT_SECTOR_BYTES + 1, bytes);
 }
 
 static void trace(const struct rtfit_launch *launch, const struct rtfit_trace *access)
@@ -181,12 +151,14 @@ static void trace(const struct rtfit_launch *launch, const struct rtfit_trace *a
     uint64_t addresses[WARP_THREADS];
     unsigned count = addresses_of(access, addresses);
 
+    if (access->words == 3 && access->record->mask)
+        add_bulk(traffic, access);
     for (unsigned i = 0; i < count; i++) {
-        bool is_new = begins_piece(addresses, i, RTFIT_SECTOR_BYTES);
-
-        add(&traffic->total, instruction, is_new, instruction->access_bytes);
-        add(amounts_of(traffic, rtfit_tool_find_buffer(addresses[i])), instruction, is_new,
-            instruction->access_bytes);
+        if (instruction->access_bytes > 0)
+            add_at(traffic, instruction, addresses[i],
+                   begins_piece(addresses, i, RTFIT_SECTOR_BYTES), instruction->access_bytes);
+        else if (begins_piece(addresses, i, LINE_BYTES))
+            add_at(traffic, instruction, addresses[i], LINE_BYTES / RTFIT_SECTOR_BYTES, LINE_BYTES);
     }
 }
 
@@ -211,9 +183,9 @@ static void launch_end(const struct rtfit_launch *launch)
 const struct rtfit_tool rtfit_gpu_tool = {
     .size = sizeof(struct rtfit_tool),
     .summary = "the sectors and bytes that each launch asks of the cache, by buffer",
-    .options = options,
+    .options = traffic_options,
     .device_code = DEVICE_CODE,
-    .instrument = instrument,
+    .instrument = traffic_instrument,
     .launch_begin = launch_begin,
     .trace = trace,
     .launch_end = launch_end,

@@ -31,11 +31,23 @@ struct traffic {
     size_t share_count;
     /* Outside every allocation, as __device__ variables are. */
     struct amounts elsewhere;
+    /* The stack and spilled registers. */
+    struct amounts local;
     /* Of instructions that reached more than one buffer. */
     struct amounts mixed;
     struct uncounted uncounted[MOST_UNCOUNTED];
     size_t uncounted_count;
 };
+
+/*
+ * traffic_probes.c. A sum's tag is the number of instructions from its own on among which others
+ * may share it. A trace has an address, and for a bulk access then its size.
+ */
+extern const struct rtfit_tool_option traffic_options[];
+void traffic_instrument(struct rtfit_patch *patch, void *user);
+/* Whether the same threads of two local accesses of one run share sectors, given the same base. */
+bool groups_alike(const struct rtfit_sass_instruction *first,
+                  const struct rtfit_sass_instruction *later);
 
 void traffic_print(const struct rtfit_launch *launch, const struct traffic *traffic, FILE *out);
 

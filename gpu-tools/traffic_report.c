@@ -32,6 +32,8 @@ static void print_json(const struct traffic *traffic, FILE *out)
     }
     fputs("], \"elsewhere\": {", out);
     print_json_amounts(&traffic->elsewhere, out);
+    fputs("}, \"local\": {", out);
+    print_json_amounts(&traffic->local, out);
     fputs("}, \"mixed\": {", out);
     print_json_amounts(&traffic->mixed, out);
     fputs("}, \"uncounted\": [", out);
@@ -83,6 +85,8 @@ static void print_text(const struct traffic *traffic, FILE *out)
     if (!is_empty(&traffic->elsewhere))
         print_row(&traffic->elsewhere, "outside the allocations, as __device__ variables are\n",
                   out);
+    if (!is_empty(&traffic->local))
+        print_row(&traffic->local, "local memory: the stack and spills\n", out);
     if (!is_empty(&traffic->mixed))
         print_row(&traffic->mixed, "several buffers: --option attribution=exact splits them\n",
                   out);

@@ -31,6 +31,8 @@ enum rtfit_threads {
     RTFIT_THREADS_GUARDED = 1,
     /* Those that do access global memory, also through a generic address or a copy. */
     RTFIT_THREADS_GLOBAL = 2,
+    /* The same for local memory: the stack and spilled registers. */
+    RTFIT_THREADS_LOCAL = 3,
 };
 
 struct rtfit_site {
@@ -69,6 +71,8 @@ enum rtfit_value_kind {
     RTFIT_VALUE_COUNTER = 12,
     /* For calls only: the address of a struct rtfit_thread_state. */
     RTFIT_VALUE_THREAD_STATE = 13,
+    /* For calls only: stands where the function has `...`, which is given the values after it. */
+    RTFIT_VALUE_VARIADIC = 14,
 };
 
 struct rtfit_value {
@@ -113,7 +117,10 @@ RTFIT_API uint32_t rtfit_patch_add_counters(struct rtfit_patch *patch, uint32_t 
 RTFIT_API void rtfit_patch_count(struct rtfit_patch *patch, struct rtfit_site site,
                                  enum rtfit_count_unit unit, uint32_t counter, uint32_t weight);
 
-/* Keeps a struct rtfit_access_sums for the instruction's access, in four counters that it adds. */
+/*
+ * Keeps a struct rtfit_access_sums for the instruction's access, in four counters that it adds.
+ * In local memory a sector holds the same word of eight threads, and has no lowest or highest.
+ */
 RTFIT_API void rtfit_patch_sum_accesses(struct rtfit_patch *patch, struct rtfit_site site);
 
 /* Sends a struct rtfit_record with these values, which may be none, to the host. */

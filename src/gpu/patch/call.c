@@ -1,7 +1,8 @@
 /*
  * Calls a tool's device function by nvcc's convention. Each argument takes the first free register
  * of R4 to R15, or for 64 bits the first free pair, or else the next aligned place on the stack.
- * The return address is in R20 and R21.
+ * The return address is in R20 and R21. Those for `...` lie together, and the function is given
+ * their address as one more argument.
  */
 #include "gpu/patch/device_code.h"
 #include "gpu/patch/frame.h"
@@ -18,14 +19,18 @@ struct argument_places {
     uint32_t stack_bytes;
     unsigned number;
     uint32_t stack_at;
+    /* Where those for `...` begin, once that is past. */
+    bool variadic;
+    uint32_t variadic_at;
 };
 
-static void place_argument(struct argument_places *places, const struct rtfit_value *value)
+static void take_place(struct argument_places *places, const struct rtfit_value *value)
 {
     unsigned words = value_words(value);
     uint32_t bytes = words * (uint32_t)sizeof(uint32_t);
 
-    for (places->number = FIRST_ARGUMENT; places->number < ARGUMENTS_END; places->number += words) {
+    for (places->number = FIRST_ARGUMENT; !places->variadic && places->number < ARGUMENTS_END;
+         places->number += words) {
         uint32_t registers = ((1U << words) - 1) << places->number;
 
         if (!(places->taken & registers)) {
@@ -36,6 +41,26 @@ static void place_argument(struct argument_places *places, const struct rtfit_va
     places->number = ON_STACK;
     places->stack_at = (places->stack_bytes + bytes - 1) / bytes * bytes;
     places->stack_bytes = places->stack_at + bytes;
+}
+
+static void place_argument(struct argument_places *places, const struct rtfit_value *value)
+{
+    take_place(places, value);
+    if (value->kind != RTFIT_VALUE_VARIADIC || places->variadic)
+        return;
+    places->variadic = true;
+    places->stack_bytes = frame_aligned(places->stack_bytes);
+    places->variadic_at = places->stack_bytes;
+}
+
+static struct argument_places place_arguments(const struct rtfit_patch *patch,
+                                              const struct request *request)
+{
+    struct argument_places places = {0};
+
+    for (size_t i = 0; i < request->value_count; i++)
+        place_argument(&places, request_value(patch, request, i));
+    return places;
 }
 
 /* Those for the stack pass through the carrier, so they must come before the others. */
@@ -72,10 +97,8 @@ static bool breaks_from(const struct rtfit_flow *flow, unsigned barriers)
 static void plan_frame(struct frame *frame, struct site *site, const struct request *request)
 {
     struct rtfit_sass_registers clobbered = request->callee->writes;
-    struct argument_places places = {0};
+    struct argument_places places = place_arguments(site->patch, request);
 
-    for (size_t i = 0; i < request->value_count; i++)
-        place_argument(&places, request_value(site->patch, request, i));
     clobbered.general[0] |= places.taken | 3U << CARRIER_PAIR | 3U << RETURN_ADDRESS;
     clobbered.predicates |= 1U << CARRIER_PREDICATE;
     /* The callee may yield to threads on another path, which the compiler did not expect here. */
@@ -139,6 +162,7 @@ void emit_call(struct site *site, const struct request *request)
         .saved_at = frame.register_at,
         .predicate_copy = frame.predicates_at,
         .thread_state_at = frame.predicates_at,
+        .variadic_at = place_arguments(site->patch, request).variadic_at,
         .spare = CARRIER_PREDICATE,
     };
 

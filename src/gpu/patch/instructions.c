@@ -333,10 +333,12 @@ void asm_fetch_add(struct assembler *code, unsigned to, unsigned address, unsign
     assembler_emit(code, plain(0x3a8, to, address, pair, high), LATENCY_RESULT);
 }
 
-void asm_is_global(struct assembler *code, unsigned to, unsigned address)
+void asm_is_in(struct assembler *code, unsigned to, enum window window, unsigned address)
 {
-    assembler_emit(code, plain(0x3aa, RZ, address, 0, WIDE_ADDRESS | PREDICATE_OUT(to)),
-                   LATENCY_RESULT);
+    assembler_emit(
+        code,
+        plain(0x3aa, RZ, address, 0, WIDE_ADDRESS | (unsigned)window << 9 | PREDICATE_OUT(to)),
+        LATENCY_RESULT);
 }
 
 /* MEMBAR.ALL.SYS. */

@@ -54,7 +54,14 @@ enum reduction {
     REDUCE_MAX
 };
 
+/* Where a generic address may lie. */
+enum window {
+    WINDOW_GLOBAL,
+    WINDOW_LOCAL
+};
+
 enum special_register {
+    SPECIAL_LANE = 0,
     /* The thread's three coordinates in one word. */
     SPECIAL_THREAD = 32,
     SPECIAL_BLOCK_X = 37,
@@ -133,7 +140,7 @@ void asm_store(struct assembler *code, struct global to, unsigned from);
 void asm_reduce(struct assembler *code, enum reduction reduction, unsigned address, uint32_t offset,
                 unsigned pair);
 void asm_fetch_add(struct assembler *code, unsigned to, unsigned address, unsigned pair);
-void asm_is_global(struct assembler *code, unsigned to, unsigned address);
+void asm_is_in(struct assembler *code, unsigned to, enum window window, unsigned address);
 /* The host sees every earlier store before any later one. */
 void asm_fence(struct assembler *code);
 

@@ -50,7 +50,7 @@ static bool check_offset(struct rtfit_patch *patch, uint32_t offset)
 
 static bool check_site(struct rtfit_patch *patch, struct rtfit_site site)
 {
-    if ((unsigned)site.side > RTFIT_AFTER || (unsigned)site.threads > RTFIT_THREADS_GLOBAL)
+    if ((unsigned)site.side > RTFIT_AFTER || (unsigned)site.threads > RTFIT_THREADS_LOCAL)
         patch_refuse(patch, "the tool names a side or a choice of threads that does not exist");
     return check_offset(patch, site.offset);
 }

@@ -40,6 +40,7 @@ static bool value_exists(const struct rtfit_patch *patch, const struct request *
     case RTFIT_VALUE_COUNTER:
         return value->number < patch->ledger->counter_count;
     case RTFIT_VALUE_THREAD_STATE:
+    case RTFIT_VALUE_VARIADIC:
         return request->probe.kind == RTFIT_PROBE_CALL;
     }
     return false;
@@ -157,7 +158,7 @@ struct request_reads request_reads(const struct rtfit_patch *patch, const struct
 
     if (threads != RTFIT_THREADS_ACTIVE)
         add_guard(&reads.operands, instruction);
-    if (threads == RTFIT_THREADS_GLOBAL) {
+    if (threads_are_of_one_space(threads)) {
         reads.operands.predicates |= predicate_bit(copy_condition(instruction));
         if (instruction->space == RTFIT_SASS_SPACE_GENERIC &&
             rtfit_address_operand(instruction, &operand))

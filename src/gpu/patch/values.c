@@ -133,16 +133,17 @@ static unsigned locate_address(const struct value_reader *reader, size_t operand
     return pair;
 }
 
-static void load_thread_state(const struct value_reader *reader, unsigned pair)
+/* The generic address of a place in the frame. */
+static void load_frame_address(const struct value_reader *reader, uint32_t at, unsigned pair)
 {
     unsigned halves[] = {pair, pair + 1};
     struct source stack[] = {from_register(STACK_POINTER), from_register(RZ)};
-    struct source offset[] = {from_literal(reader->thread_state_at), from_register(RZ)};
+    struct source offset[] = {from_literal(at), from_register(RZ)};
 
     asm_load_constant(reader->code, pair, 0, LOCAL_WINDOW_AT);
     asm_load_constant(reader->code, pair + 1, 0, LOCAL_WINDOW_AT + sizeof(uint32_t));
     add_to_halves(reader, halves, stack, pair);
-    if (reader->thread_state_at > 0)
+    if (at > 0)
         add_to_halves(reader, halves, offset, pair);
 }
 
@@ -186,7 +187,10 @@ static void compute(const struct value_reader *reader, const struct rtfit_value 
         asm_move_address(code, to, SLOT_COUNTER_LOW, number);
         break;
     case RTFIT_VALUE_THREAD_STATE:
-        load_thread_state(reader, to);
+        load_frame_address(reader, reader->thread_state_at, to);
+        break;
+    case RTFIT_VALUE_VARIADIC:
+        load_frame_address(reader, reader->variadic_at, to);
         break;
     default:
         for (unsigned i = 0; i < value_words(value); i++)
@@ -218,10 +222,13 @@ void value_load(const struct value_reader *reader, const struct rtfit_value *val
         asm_move(reader->code, to + i, from_register(from + i));
 }
 
-static bool may_be_global(const struct rtfit_sass_instruction *instruction)
+static bool may_access(const struct rtfit_sass_instruction *instruction, enum rtfit_threads threads)
 {
+    if (instruction->space == RTFIT_SASS_SPACE_GENERIC)
+        return true;
+    if (threads == RTFIT_THREADS_LOCAL)
+        return instruction->space == RTFIT_SASS_SPACE_LOCAL;
     return instruction->space == RTFIT_SASS_SPACE_GLOBAL ||
-           instruction->space == RTFIT_SASS_SPACE_GENERIC ||
            instruction->space == RTFIT_SASS_SPACE_TEXTURE ||
            instruction->space == RTFIT_SASS_SPACE_SURFACE;
 }
@@ -237,7 +244,7 @@ bool threads_need_predicate(const struct rtfit_sass_instruction *instruction,
     if (threads == RTFIT_THREADS_ACTIVE)
         return false;
     return has_uniform_guard(instruction) ||
-           (threads == RTFIT_THREADS_GLOBAL &&
+           (threads_are_of_one_space(threads) &&
             (instruction->space == RTFIT_SASS_SPACE_GENERIC || copy_condition(instruction) != PT));
 }
 
@@ -251,15 +258,17 @@ unsigned threads_select(const struct value_reader *reader, enum rtfit_threads th
 
     if (threads == RTFIT_THREADS_ACTIVE)
         return PT;
-    if (threads == RTFIT_THREADS_GLOBAL && !may_be_global(instruction))
+    if (threads_are_of_one_space(threads) && !may_access(instruction, threads))
         return NOT | PT;
     if (has_uniform_guard(instruction)) {
         asm_read_uniform_predicate(reader->code, predicate, guard);
         return predicate;
     }
-    if (threads == RTFIT_THREADS_GLOBAL && instruction->space == RTFIT_SASS_SPACE_GENERIC &&
+    if (threads_are_of_one_space(threads) && instruction->space == RTFIT_SASS_SPACE_GENERIC &&
         rtfit_address_operand(instruction, &operand)) {
-        asm_is_global(reader->code, predicate, locate_address(reader, operand, spare_pair));
+        asm_is_in(reader->code, predicate,
+                  threads == RTFIT_THREADS_LOCAL ? WINDOW_LOCAL : WINDOW_GLOBAL,
+                  locate_address(reader, operand, spare_pair));
         also = predicate;
     }
     if (guard == PT || also == PT)

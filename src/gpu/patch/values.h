@@ -25,6 +25,7 @@ struct value_reader {
     /* The copy of the predicates is in the frame where that has registers, else in a register. */
     uint32_t predicate_copy;
     uint32_t thread_state_at;
+    uint32_t variadic_at;
     /* A predicate that may be overwritten. */
     unsigned spare;
 };
@@ -52,6 +53,11 @@ bool threads_need_predicate(const struct rtfit_sass_instruction *instruction,
 
 /* The predicate without which a copy reads nothing, as an operand. PT for any other. */
 unsigned copy_condition(const struct rtfit_sass_instruction *instruction);
+
+static inline bool threads_are_of_one_space(enum rtfit_threads threads)
+{
+    return threads == RTFIT_THREADS_GLOBAL || threads == RTFIT_THREADS_LOCAL;
+}
 
 static inline unsigned guard_operand(const struct rtfit_sass_instruction *instruction)
 {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/array.h"
+
 #define SUM_COUNTERS (sizeof(struct rtfit_access_sums) / sizeof(uint64_t))
 
 typedef void access_probe(struct rtfit_patch *patch, struct rtfit_site site, size_t operand);
@@ -40,6 +42,28 @@ static void trace_one(struct rtfit_patch *patch, struct rtfit_site site, size_t 
     struct rtfit_value address = {.kind = RTFIT_VALUE_ADDRESS, .number = operand};
 
     rtfit_patch_trace(patch, site, &address, 1);
+}
+
+static void call_for_one(struct rtfit_patch *patch, struct rtfit_site site, size_t operand)
+{
+    const struct rtfit_sass_instruction *instruction =
+        &rtfit_flow_info(rtfit_patch_flow(patch))
+             ->instructions[site.offset / RTFIT_SASS_INSTRUCTION_BYTES];
+    struct rtfit_value values[] = {
+        {RTFIT_VALUE_COUNTER, .number = rtfit_patch_add_counters(patch, SUM_COUNTERS)},
+        {RTFIT_VALUE_ADDRESS, .number = operand},
+        {RTFIT_VALUE_GUARD},
+        {RTFIT_VALUE_LITERAL32, .number = instruction->space == RTFIT_SASS_SPACE_GENERIC},
+        {RTFIT_VALUE_LITERAL32, .number = instruction->access_bytes},
+    };
+
+    rtfit_patch_call(patch, site, "sum_access", values, COUNT_OF(values));
+}
+
+static void call_for_accesses(struct rtfit_patch *patch, void *user)
+{
+    (void)user;
+    probe_accesses(patch, call_for_one);
 }
 
 static void count_accesses(struct rtfit_patch *patch, void *user)
@@ -110,4 +134,5 @@ const struct selftest_probe selftest_probes[SELFTEST_PROBE_COUNT] = {
     {"sum", sum_accesses, words_summed},
     {"trace", trace_accesses, words_traced},
     {"trace-compact", trace_accesses, words_traced, true},
+    {"call", call_for_accesses, words_summed, .calls = true},
 };

@@ -4,7 +4,7 @@
 
 #include "target/selftest/device.h"
 
-#define SELFTEST_PROBE_COUNT 5
+#define SELFTEST_PROBE_COUNT 6
 
 struct selftest_probe {
     const char *name;
@@ -14,6 +14,8 @@ struct selftest_probe {
     uint64_t (*words_seen)(const struct selftest_device *device,
                            const struct selftest_memory *memory);
     bool keep_occupancy;
+    /* It calls a device function of the shipped tools. Those that do come last. */
+    bool calls;
 };
 
 extern const struct selftest_probe selftest_probes[SELFTEST_PROBE_COUNT];

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/shipped.h"
+#include "target/gpu/tool_file.h"
 
 /* One probe's kernels, ready to load. */
 struct trial {
@@ -91,12 +92,14 @@ static bool run_bound(struct selftest *selftest, struct trial trial, struct rtfi
 }
 
 static bool run_probe(struct selftest *selftest, const struct rtfit_cubin *cubin,
-                      const struct selftest_probe *probe, struct rtfit_error *error)
+                      const struct rtfit_cubin *device_code, const struct selftest_probe *probe,
+                      struct rtfit_error *error)
 {
     struct trial trial = {&selftest->device, probe, cubin, rtfit_cubin_info(cubin)->bytes};
     struct rtfit_rewrite_options options = {
         .size = sizeof(options),
         .instrument = probe->instrument,
+        .device_code = device_code,
         .keep_occupancy = probe->keep_occupancy,
     };
     struct rtfit_rewrite *rewrite = NULL;
@@ -114,6 +117,33 @@ static bool run_probe(struct selftest *selftest, const struct rtfit_cubin *cubin
     return ok;
 }
 
+/* NULL, with the reason, in a build that found no nvcc. */
+static struct rtfit_cubin *open_device_code(const struct rtfit_cubin *cubin,
+                                            struct rtfit_error *why)
+{
+    struct rtfit_cubin *device_code = NULL;
+    struct tool_file tool;
+
+    if (tool_file_open("traffic", NULL, &tool, why))
+        tool_file_device_code(&tool, cubin, &device_code, why);
+    return device_code;
+}
+
+static bool run_probes(struct selftest *selftest, const struct rtfit_cubin *cubin,
+                       struct rtfit_error *error)
+{
+    struct rtfit_cubin *device_code = open_device_code(cubin, &selftest->why_no_calls);
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < SELFTEST_PROBE_COUNT && (device_code || !selftest_probes[i].calls);
+         i++) {
+        ok = run_probe(selftest, cubin, device_code, &selftest_probes[i], error);
+        selftest->probe_count = i + 1;
+    }
+    rtfit_cubin_close(device_code);
+    return ok;
+}
+
 bool selftest_run(struct selftest *selftest, const char *device_number, struct rtfit_error *error)
 {
     struct rtfit_cubin *cubin = NULL;
@@ -127,8 +157,7 @@ bool selftest_run(struct selftest *selftest, const char *device_number, struct r
 
     if (ok)
         snprintf(selftest->arch, sizeof(selftest->arch), "%s", rtfit_cubin_info(cubin)->arch);
-    for (size_t i = 0; ok && i < SELFTEST_PROBE_COUNT; i++)
-        ok = run_probe(selftest, cubin, &selftest_probes[i], error);
+    ok = ok && run_probes(selftest, cubin, error);
     rtfit_cubin_close(cubin);
     free(image);
     return ok;

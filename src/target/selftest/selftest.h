@@ -15,6 +15,9 @@ struct selftest {
     char arch[16];
     struct selftest_case cases[SELFTEST_KERNEL_COUNT][SELFTEST_PROBE_COUNT];
     size_t failed_count;
+    /* How many of the probes ran, and if not all, why. */
+    size_t probe_count;
+    struct rtfit_error why_no_calls;
 };
 
 /* A case that does not pass is no failure. `device_number` may be NULL. */

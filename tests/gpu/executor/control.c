@@ -39,6 +39,8 @@ static void branch(struct warp *warp)
 
         expected &= operand_has(step, 1, RTFIT_SASS_INVERTED) ? ~mask : mask;
     }
+    if (lanes && step->has[MOD_ANY])
+        lanes = warp->active;
     bool converged = lanes == expected;
 
     if (!lanes || (step->has[MOD_DIV] && converged) || (step->has[MOD_CONV] && !converged))
@@ -219,7 +221,7 @@ static void wait_for_scoreboards(struct warp *warp)
 }
 
 const struct operation control_operations[] = {
-    {"BRA", "DIV CONV", .run = branch},
+    {"BRA", "DIV CONV U ANY", .run = branch},
     {"BRX", "", .run = jump},
     {"BRXU", "", .run = jump},
     {"CALL", "REL ABS NOINC", .run = jump},

@@ -6,17 +6,41 @@
 
 #define SECTOR_BYTES 32
 
-static uint32_t global_lanes(const struct warp *warp, size_t operand, uint32_t lanes)
+static uint32_t lanes_in(const struct warp *warp, size_t operand, uint32_t lanes,
+                         enum rtfit_sass_space wanted)
 {
     unsigned space = warp->step->instruction.operands[operand].space;
 
     if (space != RTFIT_SASS_SPACE_GENERIC)
-        return space == RTFIT_SASS_SPACE_GLOBAL ? lanes : 0;
+        return space == wanted ? lanes : 0;
     EACH_LANE (lane, lanes) {
-        if (generic_space(warp->values[lane][operand]) != RTFIT_SASS_SPACE_GLOBAL)
+        if (generic_space(warp->values[lane][operand]) != wanted)
             lanes &= ~(1U << lane);
     }
     return lanes;
+}
+
+/* Word w of lane l lies at 4 * (32 * w + l) in the warp's local memory. */
+static void count_local(struct warp *warp, size_t operand, uint32_t lanes, struct traffic *traffic)
+{
+    unsigned bytes = warp->step->instruction.access_bytes;
+    uint64_t sectors[4 * LANES];
+    unsigned count = 0;
+
+    EACH_LANE (lane, lanes) {
+        for (unsigned at = 0; at < bytes; at += 4) {
+            uint64_t word = ((uint32_t)warp->values[lane][operand] + at) / 4;
+            unsigned seen = 0;
+
+            sectors[count] = 4 * (LANES * word + lane) / SECTOR_BYTES;
+            while (sectors[seen] != sectors[count])
+                seen++;
+            count += seen == count;
+        }
+        traffic->bytes += bytes;
+    }
+    traffic->requests += lanes != 0;
+    traffic->sectors += count;
 }
 
 static unsigned distinct_sectors(const struct warp *warp, size_t operand, uint32_t lanes)
@@ -59,7 +83,9 @@ void count_access(struct warp *warp, size_t operand, uint32_t lanes)
                               : reads ? &machine->atomics
                                       : &machine->stores;
 
-    lanes = global_lanes(warp, operand, lanes);
+    count_local(warp, operand, lanes_in(warp, operand, lanes, RTFIT_SASS_SPACE_LOCAL),
+                writes ? &machine->local_stores : &machine->local_loads);
+    lanes = lanes_in(warp, operand, lanes, RTFIT_SASS_SPACE_GLOBAL);
     if (!lanes)
         return;
     traffic->requests++;
@@ -114,6 +140,8 @@ void counts_flush(struct machine *machine)
     json_object_set_new(counts, "loads", traffic_json(&machine->loads));
     json_object_set_new(counts, "stores", traffic_json(&machine->stores));
     json_object_set_new(counts, "atomics", traffic_json(&machine->atomics));
+    json_object_set_new(counts, "local_loads", traffic_json(&machine->local_loads));
+    json_object_set_new(counts, "local_stores", traffic_json(&machine->local_stores));
     json_object_set_new(counts, "opcodes", opcodes);
     if (launch->counts) {
         json_dumpf(counts, launch->counts, JSON_COMPACT);

@@ -36,6 +36,15 @@ static void vote(struct warp *warp)
     set_all(warp, 1, warp->step->has[MOD_ALL] ? all : warp->step->has[MOD_ANY] ? any : all || !any);
 }
 
+static void elect(struct warp *warp)
+{
+    unsigned chosen = (unsigned)__builtin_ctz(warp->enabled);
+
+    EACH_LANE (lane, warp->enabled)
+        warp->values[lane][0] = lane == chosen;
+    set_all(warp, 1, chosen);
+}
+
 static void match(struct warp *warp)
 {
     size_t key = warp->step->instruction.operand_count - 1U;
@@ -89,6 +98,7 @@ const struct operation exchange_operations[] = {
     {"SHFL", "IDX UP DOWN BFLY", .run = shuffle, QUEUE_SHARED},
     {"VOTE", "ALL ANY EQ", .run = vote},
     {"VOTEU", "ALL ANY EQ", .run = vote},
+    {"ELECT", "", .run = elect},
     {"MATCH", "ALL ANY U64", .run = match, QUEUE_OTHER},
     {"REDUX", "OR XOR SUM MIN MAX S32", .run = reduce, QUEUE_OTHER},
     {"R2UR", "OR", .run = to_uniform, QUEUE_OTHER},

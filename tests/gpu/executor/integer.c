@@ -25,8 +25,19 @@ static uint64_t carry_in(const struct step *step, const uint64_t *v)
     return step->has[MOD_X] ? v[step->instruction.operand_count - 1] : 0;
 }
 
+static uint64_t wide_term(const struct step *step, size_t operand, uint64_t value)
+{
+    if (step->instruction.operands[operand].kind == RTFIT_SASS_INTEGER)
+        value = (uint64_t)(int32_t)value;
+    return operand_has(step, operand, RTFIT_SASS_NEGATED) ? -value : value;
+}
+
 static void add_three(const struct step *step, uint64_t *v)
 {
+    if (step->instruction.operands[0].count == 2) {
+        v[0] = wide_term(step, 3, v[3]) + wide_term(step, 4, v[4]) + wide_term(step, 5, v[5]);
+        return;
+    }
     uint64_t sum = term(step, 3, v[3]) + term(step, 4, v[4]) + term(step, 5, v[5]);
 
     v[0] = sum + (step->has[MOD_X] ? v[6] + v[7] : 0);
@@ -105,7 +116,7 @@ static void compare(const struct step *step, uint64_t *v)
 }
 
 const struct operation integer_operations[] = {
-    {"IADD3", "X", add_three},
+    {"IADD3", "X 64", add_three},
     {"VIADD", "", add_two},
     {"LEA", "HI X SX32", shift_and_add},
     {"IMAD", "MOV IADD SHL U32 X WIDE HI", multiply_add},

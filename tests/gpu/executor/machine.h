@@ -145,7 +145,7 @@ struct machine {
     size_t next_extent;
 
     uint64_t instructions;
-    struct traffic loads, stores, atomics;
+    struct traffic loads, stores, atomics, local_loads, local_stores;
 
     jmp_buf stop;
     struct rtfit_error *error;

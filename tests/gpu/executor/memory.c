@@ -107,6 +107,11 @@ const struct operation memory_operations[] = {
     {"QSPC", "E G L S", query_space, .queue = QUEUE_SHARED},
     {"MEMBAR", "SC ALL CTA SM GPU SYS VC", .run = fence, QUEUE_GLOBAL},
     {"CCTL", "E IVALL PF1 PF2", .queue = QUEUE_GLOBAL},
+    /* These take their operands, and move no data. */
+    {"UBLKCP", "S G", .queue = QUEUE_OTHER},
+    {"UBLKRED", "S G ADD", .queue = QUEUE_OTHER},
+    {"UBLKPF", "L2", .queue = QUEUE_OTHER},
+    {"UTMAPF", "L2 1D", .queue = QUEUE_OTHER},
     {"ERRBAR", ""},
     {"CGAERRBAR", ""},
     {0},

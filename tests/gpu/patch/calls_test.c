@@ -230,6 +230,55 @@ static void a_call_sets_a_uniform_register(void **state)
         assert_int_equal(fixture->problem->out.words[thread], 5);
 }
 
+static void end_the_loop(struct rtfit_patch *patch, void *user)
+{
+    const struct rtfit_sass_instruction *test = first(patch, "UISETP");
+    struct rtfit_value values[] = {thread_state, literal(test->operands[0].number), literal(1)};
+
+    (void)user;
+    rtfit_patch_call(patch, beside(test, RTFIT_AFTER), "set_uniform_predicate", values,
+                     COUNT_OF(values));
+}
+
+static void a_call_sets_a_uniform_predicate(void **state)
+{
+    struct fixture *fixture = *state;
+
+    run(fixture, "uniform", 10, end_the_loop);
+    for (unsigned thread = 0; thread < THREADS; thread++)
+        assert_int_equal(fixture->problem->out.words[thread], 1);
+}
+
+static void pass_pairs(struct rtfit_patch *patch, void *user)
+{
+    const struct rtfit_sass_instruction *store = first(patch, "STG");
+    struct rtfit_value values[] = {
+        {RTFIT_VALUE_COUNTER, .number = rtfit_patch_add_counters(patch, THREADS * 4)},
+        literal(2),
+        {RTFIT_VALUE_VARIADIC},
+        {RTFIT_VALUE_REGISTER, .number = store->operands[1].number},
+        {RTFIT_VALUE_ADDRESS, .number = 0},
+        literal(77),
+        {RTFIT_VALUE_LITERAL64, .number = LITERAL},
+    };
+
+    (void)user;
+    rtfit_patch_call(patch, beside(store, RTFIT_BEFORE), "store_pairs", values, COUNT_OF(values));
+}
+
+static void a_device_function_may_be_variadic(void **state)
+{
+    struct fixture *fixture = *state;
+
+    run(fixture, "guarded", 20, pass_pairs);
+    for (unsigned thread = 0; thread < THREADS; thread++) {
+        const uint64_t expected[] = {fixture->problem->a.words[thread],
+                                     fixture->rig.out + 4 * thread + 8, 77, LITERAL};
+
+        assert_memory_equal(&fixture->rig.counters[4 * thread], expected, sizeof(expected));
+    }
+}
+
 static void multiply_instead(struct rtfit_patch *patch, void *user)
 {
     const struct rtfit_sass_instruction *logic = first(patch, "LOP3");
@@ -357,6 +406,8 @@ int main(void)
         ON_BOTH(a_trace_holds_every_kind_of_value),
         ON("sm_90", a_trace_follows_a_uniform_register),
         ON("sm_90", a_call_sets_a_uniform_register),
+        ON("sm_90", a_call_sets_a_uniform_predicate),
+        ON_BOTH(a_device_function_may_be_variadic),
         ON_BOTH(a_call_replaces_an_instruction),
         ON_BOTH(a_call_sets_a_predicate),
         ON_BOTH(a_device_function_may_have_more_than_24_registers),

@@ -1,4 +1,6 @@
 // The device functions of the tests' tools.
+#include <stdarg.h>
+
 #include <rtfit/gpu_device.h>
 
 #define CALLED extern "C" __device__ __noinline__
@@ -55,6 +57,24 @@ CALLED void multiply(rtfit_thread_state *state, unsigned result, unsigned a, uns
 CALLED void flip_predicate(rtfit_thread_state *state, unsigned number)
 {
     state->predicates ^= 1U << number;
+}
+
+CALLED void set_uniform_predicate(rtfit_thread_state *state, unsigned number, unsigned value)
+{
+    state->uniform_predicates = (state->uniform_predicates & ~(1U << number)) | value << number;
+}
+
+// Each pair is a 32-bit value and a 64-bit one.
+CALLED void store_pairs(counter *out, unsigned pairs, ...)
+{
+    va_list values;
+
+    va_start(values, pairs);
+    for (unsigned i = 0; i < pairs; i++) {
+        out[2 * (threadIdx.x * pairs + i)] = va_arg(values, unsigned);
+        out[2 * (threadIdx.x * pairs + i) + 1] = va_arg(values, counter);
+    }
+    va_end(values);
 }
 
 CALLED void add_to_uniform(rtfit_thread_state *state, unsigned number, unsigned added)

@@ -70,6 +70,36 @@ static void traffic_names_each_buffer_and_its_call_site(void **state)
     assert_contains(json_string_at(run, "results.0.buffers.1.call_site"), "make_buffers at");
 }
 
+static void expect_amounts(json_t *amounts, const uint64_t expected[4])
+{
+    const char *keys[] = {"read_sectors", "read_bytes", "written_sectors", "written_bytes"};
+
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(json_u64_at(amounts, keys[i]), expected[i]);
+}
+
+/* The figures are worked out from odd_accesses.ptx, for 8 warps. */
+static void traffic_counts_prefetches_bulk_copies_and_the_stack(void **state)
+{
+    json_t *result =
+        json_at(expect_json(0, ON_HOPPER RUN "--json --tool traffic --" ODD_ACCESSES), "results.0");
+    /* Loads, two lines a warp, the generic load, the bulk prefetch, and a copy that is offset. */
+    const uint64_t input[] = {32 + 8 * 2 * 4 + 8 + 16 + 9, 1024 + 8 * 2 * 128 + 244 * 8 + 512 + 256,
+                              0, 0};
+    /* Stores, the bulk copy, and the reduction on both sides. */
+    const uint64_t output[] = {2, 64, 32 + 32 + 2, 1024 + 1024 + 64};
+    /* Two words each, of eight threads to a sector. */
+    const uint64_t local[] = {2 * 2, 12 * 8, 2 * 256 / 8, 256 * 8};
+
+    (void)state;
+    expect_amounts(json_at(result, "buffers.0"), input);
+    expect_amounts(json_at(result, "buffers.1"), output);
+    expect_amounts(json_at(result, "local"), local);
+    assert_int_equal(json_u64_at(result, "read_sectors"), input[0] + output[0] + local[0]);
+    assert_int_equal(json_array_size(json_at(result, "uncounted")), 1);
+    assert_string_equal(json_string_at(result, "uncounted.0.opcode"), "UTMAPF");
+}
+
 static void the_sampled_histogram_runs_each_shape_once(void **state)
 {
     json_t *run = expect_json(0, RUN "--json --tool opcode-hist --option mode=sampled --" FINDER
@@ -160,6 +190,7 @@ int main(void)
         cmocka_unit_test(each_node_of_a_graph_has_its_own_counts_also_after_an_update),
         cmocka_unit_test(child_graphs_and_whole_updates_are_followed),
         cmocka_unit_test(traffic_names_each_buffer_and_its_call_site),
+        cmocka_unit_test(traffic_counts_prefetches_bulk_copies_and_the_stack),
         cmocka_unit_test(the_sampled_histogram_runs_each_shape_once),
         cmocka_unit_test(accel_sim_gets_a_file_for_each_launch),
         cmocka_unit_test(accel_sim_lines_are_those_of_a_real_gpu),

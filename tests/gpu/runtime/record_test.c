@@ -80,12 +80,10 @@ static void nor_does_one_that_the_runs_disagree_on(void **state)
 static void accesses_that_are_not_counted_are_named(void **state)
 {
     (void)state;
-    expect_status(0, RECORD "-n 1 -o f.rtfit -- $PROGRAMS/gpu-workloads " WORKLOADS
-                            "/all.fatbin no_free_registers");
+    expect_status(0, ON_HOPPER RECORD "-n 1 -o f.rtfit --" ODD_ACCESSES);
     struct outcome predicted = expect_status(0, "rtfit predict f.rtfit --budget 1ev");
 
-    assert_contains(predicted.err, "nor accesses by ");
-    assert_contains(predicted.err, " LDL");
+    assert_contains(predicted.err, "nor accesses by UTMAPF");
     expect_status(0, RECORD "-n 1 -o f.rtfit --" FINDER "8 deep");
     expect_error(0, "launches may be missing", "rtfit predict f.rtfit --budget 1ev");
 }

@@ -119,10 +119,14 @@ static void instr_count_equals_the_executors(void **state)
 static void traffic_equals_the_executors(void **state)
 {
     const struct figure figures[] = {
-        {"read_sectors", {"loads.sectors", "atomics.sectors"}},
-        {"read_bytes", {"loads.bytes", "atomics.bytes"}},
-        {"written_sectors", {"stores.sectors", "atomics.sectors"}},
-        {"written_bytes", {"stores.bytes", "atomics.bytes"}},
+        {"read_sectors", {"loads.sectors", "atomics.sectors", "local_loads.sectors"}},
+        {"local.read_sectors", {"local_loads.sectors"}},
+        {"read_bytes", {"loads.bytes", "atomics.bytes", "local_loads.bytes"}},
+        {"local.read_bytes", {"local_loads.bytes"}},
+        {"written_sectors", {"stores.sectors", "atomics.sectors", "local_stores.sectors"}},
+        {"local.written_sectors", {"local_stores.sectors"}},
+        {"written_bytes", {"stores.bytes", "atomics.bytes", "local_stores.bytes"}},
+        {"local.written_bytes", {"local_stores.bytes"}},
         {0},
     };
 

@@ -16,6 +16,7 @@
 
 #define MOST 8192
 #define BLOCK 256
+#define FATBIN_MAGIC 0xba55ed50
 #define CALL(name, ...) check(#name, ((__typeof__(name) *)find(#name))(__VA_ARGS__))
 
 static __typeof__(cuGetProcAddress_v2) *look_up;
@@ -60,8 +61,8 @@ static void load(const char *path)
     if (!file || fread(image, 1, sizeof(image), file) == 0)
         exit(2);
     fclose(file);
-    CALL(cuLibraryLoadData, &library, memcmp(image, "\177ELF", 4) ? (void *)&wrapper : image, NULL,
-         NULL, 0, NULL, NULL, 0);
+    CALL(cuLibraryLoadData, &library, (uint32_t)image[0] == FATBIN_MAGIC ? (void *)&wrapper : image,
+         NULL, NULL, 0, NULL, NULL, 0);
     CALL(cuLibraryGetKernel, &kernel, library, "vector_add");
     /* The driver has its own copy. */
     memset(image, 0, sizeof(image));
