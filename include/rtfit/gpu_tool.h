@@ -157,6 +157,13 @@ RTFIT_API void rtfit_tool_warn(const char *message);
 RTFIT_API const struct rtfit_buffer *rtfit_tool_find_buffer(uint64_t address);
 
 /*
+ * The generic addresses at which shared and local memory begin, in the current context. Call it
+ * from launch_begin. The first call in a context runs a small kernel.
+ */
+RTFIT_API bool rtfit_tool_find_windows(uint64_t *shared_base, uint64_t *local_base,
+                                       struct rtfit_error *error);
+
+/*
  * As rtfit_patch_call, with a `const struct rtfit_sender *` before the values, through which the
  * function can send records (rtfit/gpu_sender.h). It takes the site's tag for itself, and no other
  * call may have a tag with the highest bit set.

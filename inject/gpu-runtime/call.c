@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "inject/gpu-runtime/journal.h"
+#include "inject/gpu-runtime/linked.h"
 #include "inject/gpu-runtime/runtime.h"
 
 #define THUNK_COUNT 2048
@@ -96,6 +97,7 @@ __attribute__((used)) static CUresult dispatch(SIX_WORDS(a), SIX_WORDS(b), SIX_W
 
     if (!runtime_enter())
         return call_invoke(&call);
+    linked_calls_follow();
     CUresult result = handle(&call);
 
     runtime_leave();
@@ -130,8 +132,9 @@ void *call_wrap(const char *symbol, void *real, bool per_thread)
 
 RTFIT_API void *rtfit_internal_wrap(const struct layer_host *lent, const char *symbol, void *real)
 {
-    if (!driver_open(lent) || !driver_has(symbol) || !runtime_load() || !runtime_enter())
+    if (!driver_open(lent) || !driver_find(symbol) || !runtime_load() || !runtime_enter())
         return real;
+    linked_calls_follow();
     void *function = call_wrap(symbol, real, false);
 
     runtime_leave();

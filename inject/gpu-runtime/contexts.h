@@ -15,6 +15,9 @@ struct context {
     /* An event that the device passed at about `epoch_ns`, or NULL. */
     CUevent epoch;
     uint64_t epoch_ns;
+    /* The generic addresses of shared and of local memory, once a tool has asked. */
+    bool knows_windows;
+    uint64_t windows[2];
     struct context *next;
 };
 

@@ -28,9 +28,9 @@ bool driver_open(const struct layer_host *lent)
     return true;
 }
 
-bool driver_has(const char *symbol)
+void *driver_find(const char *symbol)
 {
-    return host.dlsym(library, symbol) != NULL;
+    return host.dlsym(library, symbol);
 }
 
 bool driver_check(CUresult result, const char *call, struct rtfit_error *error)

@@ -18,6 +18,7 @@
     X(cuMemAlloc_v2) X(cuMemFree_v2) X(cuMemHostAlloc) X(cuMemFreeHost) \
     X(cuMemHostGetDevicePointer_v2) \
     X(cuMemcpyHtoDAsync_v2) X(cuMemcpyDtoHAsync_v2) X(cuMemcpyDtoDAsync_v2) \
+    X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy_v2) \
     X(cuStreamSynchronize) X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode) \
     X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) \
     X(cuEventElapsedTime) X(cuEventDestroy_v2) \
@@ -47,7 +48,8 @@ extern struct layer_host host;
  * library's constructor. The driver then stays loaded. False where the process has none.
  */
 bool driver_open(const struct layer_host *lent);
-bool driver_has(const char *symbol);
+/* NULL where it has no such function. */
+void *driver_find(const char *symbol);
 
 bool driver_check(CUresult result, const char *call, struct rtfit_error *error);
 

@@ -22,8 +22,7 @@ static const char *runtime_path(void)
 
 bool layer_wants(const char *symbol)
 {
-    return symbol && symbol[0] == 'c' && symbol[1] == 'u' && symbol[2] >= 'A' && symbol[2] <= 'Z' &&
-           runtime_path()[0];
+    return symbol && is_driver_name(symbol) && runtime_path()[0];
 }
 
 /* The runtime's own libraries stay out of the program's scope. */

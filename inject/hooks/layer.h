@@ -17,6 +17,11 @@ struct layer_host {
 /* The runtime exports this for the hooks alone. It gives `real`, or what to call in its place. */
 void *rtfit_internal_wrap(const struct layer_host *lent, const char *symbol, void *real);
 
+static inline bool is_driver_name(const char *symbol)
+{
+    return symbol[0] == 'c' && symbol[1] == 'u' && symbol[2] >= 'A' && symbol[2] <= 'Z';
+}
+
 /* Whether there is a runtime, and `symbol` is named like a function of the driver's. */
 bool layer_wants(const char *symbol);
 /* What to call in place of `real`, which may be NULL. */

@@ -230,13 +230,13 @@ static void a_call_sets_a_uniform_register(void **state)
         assert_int_equal(fixture->problem->out.words[thread], 5);
 }
 
-static void end_the_loop(struct rtfit_patch *patch, void *user)
+static void force_the_carry(struct rtfit_patch *patch, void *user)
 {
-    const struct rtfit_sass_instruction *test = first(patch, "UISETP");
-    struct rtfit_value values[] = {thread_state, literal(test->operands[0].number), literal(1)};
+    const struct rtfit_sass_instruction *step = first(patch, "UIADD3");
+    struct rtfit_value values[] = {thread_state, literal(step->operands[1].number), literal(1)};
 
     (void)user;
-    rtfit_patch_call(patch, beside(test, RTFIT_AFTER), "set_uniform_predicate", values,
+    rtfit_patch_call(patch, beside(step, RTFIT_AFTER), "set_uniform_predicate", values,
                      COUNT_OF(values));
 }
 
@@ -244,7 +244,7 @@ static void a_call_sets_a_uniform_predicate(void **state)
 {
     struct fixture *fixture = *state;
 
-    run(fixture, "uniform", 10, end_the_loop);
+    run(fixture, "carries", 10, force_the_carry);
     for (unsigned thread = 0; thread < THREADS; thread++)
         assert_int_equal(fixture->problem->out.words[thread], 1);
 }
@@ -318,6 +318,22 @@ static void a_call_sets_a_predicate(void **state)
     run(fixture, "guarded", 20, flip_the_guard);
     for (unsigned i = 0; i < THREADS; i++)
         assert_int_equal(problem->out.words[i + 2], i < 20 ? 0 : problem->a.words[i]);
+}
+
+static void a_call_puts_aside_a_barrier_that_the_program_uses(void **state)
+{
+    static union buffer expected;
+    struct fixture *fixture = *state;
+
+    sample_take_highest_barriers(&fixture->sample);
+    patch_kernel(fixture, "meets", 3, tool_count_warps);
+    rig_load(&fixture->rig, &fixture->sample);
+    rig_prepare(&fixture->rig, &fixture->workload);
+    rig_launch(&fixture->rig, &fixture->workload);
+    expected = fixture->problem->out;
+    run(fixture, "meets", 3, tool_call_after);
+    assert_non_null(json_object_get(json_at(fixture->rig.counts, "opcodes"), "BMOV.32.CLEAR"));
+    assert_memory_equal(&fixture->problem->out, &expected, sizeof(expected));
 }
 
 static void call_crowd(struct rtfit_patch *patch, void *user)
@@ -410,6 +426,7 @@ int main(void)
         ON_BOTH(a_device_function_may_be_variadic),
         ON_BOTH(a_call_replaces_an_instruction),
         ON_BOTH(a_call_sets_a_predicate),
+        ON("sm_90", a_call_puts_aside_a_barrier_that_the_program_uses),
         ON_BOTH(a_device_function_may_have_more_than_24_registers),
         ON_BOTH(a_kernel_without_room_spills_and_keeps_its_count),
         ON_BOTH(sums_give_the_lowest_and_the_highest_sector),

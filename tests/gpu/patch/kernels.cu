@@ -55,9 +55,31 @@ extern "C" __global__ void __maxnreg__(32)
         out[threadIdx.x + 64 * i] = sums[i];
 }
 
+// Its threads leave the loop one by one, and meet at a convergence barrier.
+KERNEL(meets)
+{
+    unsigned value = a[threadIdx.x];
+
+#pragma unroll 1
+    for (unsigned i = 0; i < threadIdx.x % n; i++)
+        value = value * 3 + b[i];
+    out[threadIdx.x] = __shfl_xor_sync(~0U, value, 1);
+}
+
 __device__ unsigned shared_total[2];
 
 KERNEL(add_to_variable)
 {
     atomicAdd(&shared_total[1], n);
+}
+
+// The same loop as `uniform`, with a 64-bit index whose carry is in a uniform predicate.
+KERNEL(carries)
+{
+    unsigned rounds = a[threadIdx.x] == b[threadIdx.x];
+
+#pragma unroll 1
+    for (long long i = 0; i < n; i++)
+        asm volatile("add.u32 %0, %0, 1;" : "+r"(rounds));
+    out[threadIdx.x] = rounds;
 }

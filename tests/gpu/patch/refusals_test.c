@@ -104,6 +104,31 @@ static void a_refused_callee_refuses_its_kernel(void **state)
     sample_close(&sample);
 }
 
+static size_t count_refusals(const struct sample *sample, const char *reason)
+{
+    struct rtfit_rewrite *rewrite =
+        sample_rewrite(sample, (struct rtfit_rewrite_options){.instrument = tool_call_after});
+    const struct rtfit_rewrite_info *info = rtfit_rewrite_info(rewrite);
+    size_t count = 0;
+
+    for (size_t i = 0; i < info->outcome_count; i++)
+        count += strstr(info->outcomes[i].reason, reason) != NULL;
+    rtfit_rewrite_close(rewrite);
+    return count;
+}
+
+static void a_barrier_that_threads_break_from_is_not_lent_to_a_call(void **state)
+{
+    struct sample sample = sample_open(BUILD_DIR "/corpus/rare.cuda13.sm_90.O3.cubin");
+    const char *reason = "churn needs a barrier that threads may break from";
+
+    (void)state;
+    assert_int_equal(count_refusals(&sample, reason), 0);
+    sample_take_highest_barriers(&sample);
+    assert_true(count_refusals(&sample, reason) > 0);
+    sample_close(&sample);
+}
+
 static void reopen(struct sample *sample)
 {
     struct rtfit_error error;
@@ -176,6 +201,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_requests_refuse_the_function),
         cmocka_unit_test(a_refused_callee_refuses_its_kernel),
+        cmocka_unit_test(a_barrier_that_threads_break_from_is_not_lent_to_a_call),
         cmocka_unit_test(an_unknown_attribute_is_refused),
         cmocka_unit_test(an_unknown_instruction_is_refused),
         cmocka_unit_test(a_binding_must_have_what_the_probes_need),

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "gpu/patch/device_code.h"
 #include "support/test.h"
 
 struct sample sample_open(const char *path_format, ...)
@@ -41,6 +42,26 @@ struct rtfit_rewrite *sample_rewrite(const struct sample *sample,
     assert_ok(rtfit_rewrite_open(sample->cubin, &options, &rewrite, &error), error);
     sample_close(&device);
     return rewrite;
+}
+
+void sample_take_highest_barriers(struct sample *sample)
+{
+    for (size_t i = 0; i < rtfit_cubin_function_count(sample->cubin); i++) {
+        const struct rtfit_cubin_function *function = rtfit_cubin_function_at(sample->cubin, i);
+        struct rtfit_error error;
+        struct rtfit_flow *flow;
+
+        assert_ok(rtfit_flow_open(function, &flow, &error), error);
+        for (size_t j = 0; j < rtfit_flow_info(flow)->instruction_count; j++) {
+            struct rtfit_sass_instruction changed = rtfit_flow_info(flow)->instructions[j];
+
+            device_code_mirror_barriers(&changed);
+            assert_ok(
+                rtfit_sass_encode(&changed, (uint8_t *)function->code + changed.offset, &error),
+                error);
+        }
+        rtfit_flow_close(flow);
+    }
 }
 
 const struct rtfit_cubin_function *sample_function(const struct sample *sample, const char *name)

@@ -20,6 +20,9 @@ void sample_close(struct sample *sample);
 struct rtfit_rewrite *sample_rewrite(const struct sample *sample,
                                      struct rtfit_rewrite_options options);
 
+/* Renumbers its convergence barriers from B15 down, where the rewriter puts a device function's. */
+void sample_take_highest_barriers(struct sample *sample);
+
 const struct rtfit_cubin_function *sample_function(const struct sample *sample, const char *name);
 
 #endif

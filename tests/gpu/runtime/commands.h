@@ -10,7 +10,8 @@
 #define FINDER " $PROGRAMS/gpu-finder " WORKLOADS "/all.fatbin "
 /* The filter keeps the module's other kernels from being rewritten. */
 #define RUN "rtfit gpu run --kernel vector_add "
-#define ON_HOPPER "STANDIN_CUDA_SM=90 STANDIN_CUDA_PTXAS=" WORKLOADS "/ptxas "
+#define WITH_PTXAS "STANDIN_CUDA_PTXAS=" WORKLOADS "/ptxas "
+#define ON_HOPPER WITH_PTXAS "STANDIN_CUDA_SM=90 "
 #define ODD_ACCESSES " $PROGRAMS/gpu-finder $SOURCE/tests/gpu/runtime/programs/odd_accesses.ptx 256"
 #define ODD_TOOL "--tool $PROGRAMS/odd-tool.so "
 

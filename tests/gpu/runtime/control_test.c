@@ -1,4 +1,7 @@
 /* Which launches are instrumented, and what a tool is told. vector_add reads 8 bytes a thread. */
+#include <inttypes.h>
+
+#include "../executor/machine.h"
 #include "commands.h"
 
 static void expect_read_bytes(json_t *run, const uint64_t *threads, size_t count)
@@ -19,6 +22,27 @@ static void every_callback_runs_in_order(void **state)
                         "instrument\n16 of 16 records with 300\n0 of 0 records with 96\n"
                         "context_end\ncontext_start\ncopy of 32768\ncopied with 0\n"
                         "instrument\n8 of 8 records with 64\ncontext_end\nend\n");
+}
+
+/* The hooks do not export cuMemcpyHtoD, with which this program sets one word. */
+static void callbacks_see_calls_that_are_linked(void **state)
+{
+    (void)state;
+    expect_error(0, "copy of 4\ncopied with 0\n",
+                 RUN ODD_TOOL "-- $PROGRAMS/gpu-workloads " WORKLOADS "/all.fatbin module_globals");
+}
+
+static void a_tool_finds_the_windows_of_shared_and_local_memory(void **state)
+{
+    char expected[64];
+
+    (void)state;
+    snprintf(expected, sizeof(expected), "shared %#" PRIx64 ", local %#" PRIx64 "\n", SHARED_WINDOW,
+             LOCAL_WINDOW);
+    expect_error(0, expected, WITH_PTXAS RUN ODD_TOOL "--option windows=yes --" FINDER "8");
+    expect_error(0, expected, ON_HOPPER RUN ODD_TOOL "--option windows=yes --" FINDER "8");
+    expect_error(0, "cannot find the addresses of shared and local memory",
+                 "STANDIN_CUDA_PTXAS=false " RUN ODD_TOOL "--option windows=yes --" FINDER "8");
 }
 
 static void sampling_takes_the_launches_asked_for(void **state)
@@ -185,6 +209,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_callback_runs_in_order),
+        cmocka_unit_test(callbacks_see_calls_that_are_linked),
+        cmocka_unit_test(a_tool_finds_the_windows_of_shared_and_local_memory),
         cmocka_unit_test(sampling_takes_the_launches_asked_for),
         cmocka_unit_test(filters_choose_kernels_and_say_when_none_is_left),
         cmocka_unit_test(each_node_of_a_graph_has_its_own_counts_also_after_an_update),

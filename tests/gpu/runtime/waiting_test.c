@@ -1,7 +1,7 @@
 /* Kernels that wait for their program. `timeout` turns a hang into a failure. */
 #include "commands.h"
 
-#define AWAIT "STANDIN_CUDA_PTXAS=" WORKLOADS "/ptxas timeout 120 rtfit gpu run --json "
+#define AWAIT WITH_PTXAS "timeout 120 rtfit gpu run --json "
 #define KERNELS "--kernel await --kernel vector_add "
 
 static void one_that_waits_for_the_host_is_counted_to_its_end(void **state)

@@ -8,10 +8,12 @@
 #include <rtfit/gpu_tool.h>
 
 static const char *fault = "none";
+static const char *windows = "no";
 static uint64_t records;
 
 static const struct rtfit_tool_option options[] = {
     {"fault", &fault, "none|start|call|stall", "what to get wrong"},
+    {"windows", &windows, "no|yes", "say where shared and local memory lie"},
     {0},
 };
 
@@ -65,12 +67,26 @@ static void driver_call_exit(const struct rtfit_driver_call *call)
         fprintf(rtfit_tool_output(), "copied with %u\n", call->result);
 }
 
+static void say_windows(void)
+{
+    struct rtfit_error error;
+    uint64_t shared;
+    uint64_t local;
+
+    if (rtfit_tool_find_windows(&shared, &local, &error))
+        fprintf(rtfit_tool_output(), "shared %#" PRIx64 ", local %#" PRIx64 "\n", shared, local);
+    else
+        say(error.message);
+}
+
 /* Launches of 96 threads run as they are. */
 static void launch_begin(struct rtfit_launch *launch)
 {
     launch->value = (uint64_t) * (const int *)launch->parameters[3];
     launch->instrumented = launch->value != 96;
     records = 0;
+    if (strcmp(windows, "yes") == 0)
+        say_windows();
 }
 
 /* The stand-in fills this file once the kernel has ended. */
