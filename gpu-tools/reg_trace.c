@@ -12,9 +12,11 @@ static size_t list_registers(const struct rtfit_sass_instruction *instruction,
     if (strstr(rtfit_sass_opcode(instruction), "GMMA"))
         return 0;
     rtfit_sass_effects(instruction, &reads, &writes);
-    for (unsigned number = 0; number < RTFIT_SASS_RZ && count < RTFIT_RECORD_MAX_WORDS; number++) {
-        if (reads.general[number / 64] >> number % 64 & 1)
-            values[count++] = (struct rtfit_value){RTFIT_VALUE_REGISTER, .number = number};
+    for (unsigned word = 0; word < 4; word++) {
+        for (uint64_t rest = reads.general[word]; rest && count < RTFIT_RECORD_MAX_WORDS;
+             rest &= rest - 1)
+            values[count++] = (struct rtfit_value){
+                RTFIT_VALUE_REGISTER, .number = 64 * word + (unsigned)__builtin_ctzll(rest)};
     }
     return count;
 }

@@ -1,4 +1,5 @@
 /* rtfit gpu patch: one cubin with a tool's probes in it, as `gpu run` would load it. */
+#include <malloc.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -9,6 +10,8 @@
 #include "gpu/binary/selection.h"
 #include "report/gpu_patch.h"
 #include "target/gpu/tool_file.h"
+
+#define LARGEST_MMAP_THRESHOLD (32 << 20)
 
 struct settings {
     struct gpu_selection selection;
@@ -157,10 +160,19 @@ static bool patch(struct job *job, struct rtfit_error *error)
     return true;
 }
 
+/* Each function takes megabytes and frees them, which malloc would return and fault in again. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, LARGEST_MMAP_THRESHOLD);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
     struct job job = {.settings.selection.image = EVERY_IMAGE};
     struct rtfit_error error;
+
+    keep_freed_memory();
     bool ok = parse(command, argc, argv, &job, &error) && open_tool(&job, &error) &&
               rtfit_gpu_binary_open(job.path, &job.binary, &error) && patch(&job, &error);
 

@@ -94,11 +94,12 @@ static void check_function(struct checker *checker, const struct rtfit_cubin_fun
 
     if (same && checker->options.only_changed)
         return;
+    pthread_mutex_lock(&checker->check->lock);
     info->function_count++;
     info->instruction_count += function->code_bytes / STEP_BYTES;
     info->changed_count += checker->options.original && !same_code;
-    checker->has_callees |= !function->is_kernel;
     checker->first_finding = checker->check->findings.count;
+    pthread_mutex_unlock(&checker->check->lock);
     arena_reset(&checker->arena);
     shapes_trim(&checker->shapes);
     check_code(checker, function, same ? NULL : was);
@@ -111,8 +112,7 @@ static void check_cubin(struct checker *checker)
     check_layout(checker);
     if (checker->options.original)
         check_kept_sections(checker);
-    for (size_t i = 0; i < count && !checker->out_of_memory; i++)
-        check_function(checker, rtfit_cubin_function_at(checker->cubin, i));
+    check_in_parallel(checker, check_function);
     for (size_t i = 0; i < count && !checker->out_of_memory; i++) {
         const struct rtfit_cubin_function *function = rtfit_cubin_function_at(checker->cubin, i);
 
@@ -153,7 +153,9 @@ static bool run(struct checker *checker, const struct rtfit_gpu_check_options *o
         calloc(rtfit_cubin_function_count(checker->cubin) + 1, sizeof(uint32_t));
     if (!checker->check || !checker->added_stack_bytes)
         return FAIL_NO_MEMORY(error);
+    pthread_mutex_init(&checker->check->lock, NULL);
     check_cubin(checker);
+    pthread_mutex_destroy(&checker->check->lock);
     return !checker->out_of_memory || FAIL_NO_MEMORY(error);
 }
 
@@ -171,10 +173,8 @@ bool rtfit_gpu_check_open(const struct rtfit_cubin *cubin,
         *check = checker->check;
     else
         rtfit_gpu_check_close(checker->check);
-    arena_free(&checker->arena);
-    arena_free(&checker->shapes.arena);
     free(checker->added_stack_bytes);
-    free(checker);
+    checker_free(checker);
     return *check != NULL;
 }
 

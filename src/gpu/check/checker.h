@@ -2,6 +2,8 @@
 #ifndef GPU_CHECK_CHECKER_H
 #define GPU_CHECK_CHECKER_H
 
+#include <pthread.h>
+
 #include <rtfit/gpu_check.h>
 
 #include "base/array.h"
@@ -15,8 +17,13 @@ struct rtfit_gpu_check {
     ARRAY_OF(struct rtfit_gpu_finding) findings;
     /* The findings' text. */
     struct arena arena;
+    /* Guards the rest while several threads check functions. */
+    pthread_mutex_t lock;
+    /* The first function that no thread has taken. */
+    _Atomic size_t next_function;
 };
 
+/* Each thread has its own. */
 struct checker {
     struct rtfit_gpu_check *check;
     const struct rtfit_cubin *cubin;
@@ -43,6 +50,11 @@ void report(struct checker *checker, enum rtfit_gpu_rule rule,
     report(checker, RTFIT_GPU_RULE_##rule, (code)->function, (index)*STEP_BYTES, __VA_ARGS__)
 #define REPORT_FUNCTION(checker, rule, function, ...) \
     report(checker, RTFIT_GPU_RULE_##rule, function, RTFIT_GPU_NO_OFFSET, __VA_ARGS__)
+
+/* crew.c: calls `work` for each function, on several threads where the cubin is large. */
+void check_in_parallel(struct checker *checker,
+                       void (*work)(struct checker *, const struct rtfit_cubin_function *));
+void checker_free(struct checker *checker);
 
 /* Orders the findings by function and offset. */
 void sort_findings(struct rtfit_gpu_check *check);

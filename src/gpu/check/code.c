@@ -21,10 +21,8 @@ const struct rtfit_cubin_relocation *code_relocation(const struct code *code, ui
                    sizeof(struct rtfit_cubin_relocation), compare_with_relocation);
 }
 
-const struct rtfit_cubin_jump_table *code_jump_table(const struct code *code, uint32_t index)
+const struct rtfit_cubin_jump_table *code_find_jump_table(const struct code *code, uint32_t index)
 {
-    if (code->steps[index].shape->flow != RTFIT_SASS_FLOW_INDIRECT_BRANCH)
-        return NULL;
     for (size_t i = 0; i < code->function->jump_table_count; i++) {
         if (code->function->jump_tables[i].offset == index * STEP_BYTES)
             return &code->function->jump_tables[i];

@@ -76,7 +76,7 @@ bool code_read(struct code *code, const struct rtfit_cubin_function *function,
 bool code_find_blocks(struct code *code, struct arena *arena);
 
 /* What the cubin says about a step, or NULL. */
-const struct rtfit_cubin_jump_table *code_jump_table(const struct code *code, uint32_t index);
+const struct rtfit_cubin_jump_table *code_find_jump_table(const struct code *code, uint32_t index);
 const struct rtfit_cubin_relocation *code_relocation(const struct code *code, uint32_t index);
 
 /*
@@ -87,6 +87,15 @@ bool code_skips_setup(const struct code *code, uint32_t index);
 
 /* For a step that ends a block. */
 uint32_t code_routine_of(const struct code *code, uint32_t last);
+
+/* As code_find_jump_table, but quick for the many steps that are no indirect branch. */
+static inline const struct rtfit_cubin_jump_table *code_jump_table(const struct code *code,
+                                                                   uint32_t index)
+{
+    bool has_one = code->steps[index].shape->flow == RTFIT_SASS_FLOW_INDIRECT_BRANCH;
+
+    return has_one ? code_find_jump_table(code, index) : NULL;
+}
 
 /* The step at an offset, or NO_STEP. */
 static inline uint32_t code_step_at(const struct code *code, int64_t offset)

@@ -56,24 +56,33 @@ static const char *instruction_text(struct checker *checker,
     return keep(checker, text);
 }
 
-void report(struct checker *checker, enum rtfit_gpu_rule rule,
-            const struct rtfit_cubin_function *function, uint32_t offset, const char *format, ...)
+static void add_finding(struct checker *checker, struct rtfit_gpu_finding finding,
+                        const char *message)
 {
-    struct rtfit_gpu_finding finding = {rule, function, offset};
-    char message[MESSAGE_BYTES];
     struct rtfit_error error;
-    va_list arguments;
 
-    if (!is_wanted(checker, &finding))
-        return;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof(message), format, arguments);
-    va_end(arguments);
     finding.message = keep(checker, message);
     finding.instruction = instruction_text(checker, &finding);
     if (!finding.message || !finding.instruction ||
         !ARRAY_PUSH(&checker->check->findings, finding, &error))
         checker->out_of_memory = true;
+}
+
+void report(struct checker *checker, enum rtfit_gpu_rule rule,
+            const struct rtfit_cubin_function *function, uint32_t offset, const char *format, ...)
+{
+    struct rtfit_gpu_finding finding = {rule, function, offset};
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+
+    pthread_mutex_lock(&checker->check->lock);
+    if (is_wanted(checker, &finding)) {
+        va_start(arguments, format);
+        vsnprintf(message, sizeof(message), format, arguments);
+        va_end(arguments);
+        add_finding(checker, finding, message);
+    }
+    pthread_mutex_unlock(&checker->check->lock);
 }
 
 static uint64_t position_of(const struct rtfit_gpu_finding *finding)
