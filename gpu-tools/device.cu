@@ -28,7 +28,7 @@ TOOL_FUNCTION count_instructions(counter *total, uint32_t instructions, uint32_t
 }
 
 TOOL_FUNCTION sum_access(struct rtfit_access_sums *sums, uint64_t address, uint32_t guard,
-                         uint32_t is_generic, uint32_t bytes)
+                         uint32_t is_generic)
 {
     bool selected = is_selected(guard, is_generic, address);
     uint32_t mask = __ballot_sync(__activemask(), selected);
@@ -45,7 +45,7 @@ TOOL_FUNCTION sum_access(struct rtfit_access_sums *sums, uint64_t address, uint3
     }
     if (is_first_of(mask)) {
         atomicAdd((counter *)&sums->sectors, (counter)__popc(leaders));
-        atomicAdd((counter *)&sums->bytes, (counter)bytes * __popc(mask));
+        atomicAdd((counter *)&sums->threads, (counter)__popc(mask));
     }
 }
 

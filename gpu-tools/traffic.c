@@ -58,10 +58,11 @@ static void add_sums(struct traffic *traffic, const struct rtfit_sass_instructio
         return;
     const struct rtfit_buffer *lowest = rtfit_tool_find_buffer(sums.lowest - RTFIT_SECTOR_SEEN);
     const struct rtfit_buffer *highest = rtfit_tool_find_buffer(sums.highest - RTFIT_SECTOR_SEEN);
+    uint64_t bytes = sums.threads * instruction->access_bytes;
 
-    add(&traffic->total, instruction, sums.sectors, sums.bytes);
+    add(&traffic->total, instruction, sums.sectors, bytes);
     add(lowest == highest ? amounts_of(traffic, lowest) : &traffic->mixed, instruction,
-        sums.sectors, sums.bytes);
+        sums.sectors, bytes);
 }
 
 static void add_uncounted(struct traffic *traffic, const struct rtfit_sass_instruction *instruction,
@@ -95,7 +96,7 @@ static void add_local_sums(struct traffic *traffic, const struct rtfit_sass_inst
         if (at != first && !groups_alike(first, at))
             continue;
         uint64_t sectors = sums.sectors / local_words(first) * local_words(at);
-        uint64_t bytes = sums.bytes / first->access_bytes * at->access_bytes;
+        uint64_t bytes = sums.threads * at->access_bytes;
 
         add(&traffic->total, at, sectors, bytes);
         add(&traffic->local, at, sectors, bytes);

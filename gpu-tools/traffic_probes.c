@@ -24,7 +24,6 @@ static void call_for_access(struct rtfit_patch *patch, struct rtfit_site site,
         address,
         {RTFIT_VALUE_GUARD},
         {RTFIT_VALUE_LITERAL32, .number = instruction->space == RTFIT_SASS_SPACE_GENERIC},
-        {RTFIT_VALUE_LITERAL32, .number = instruction->access_bytes},
     };
 
     rtfit_patch_call(patch, site, "sum_access", values, sizeof(values) / sizeof(values[0]));

@@ -9,9 +9,9 @@
 
 /* What rtfit_patch_sum_accesses keeps, in four consecutive counters. */
 struct rtfit_access_sums {
-    /* The different 32-byte sectors of each warp's access, and the bytes of each thread's. */
+    /* The different 32-byte sectors of each warp's access, and the threads that made it. */
     uint64_t sectors;
-    uint64_t bytes;
+    uint64_t threads;
     /* The addresses of the lowest and the highest sector, each plus RTFIT_SECTOR_SEEN. Else 0. */
     uint64_t lowest;
     uint64_t highest;

@@ -52,7 +52,8 @@ static void add_to_sums(const struct inline_probe *probe)
         asm_ballot(code, sums, probe->selected);
         asm_logic(code, group, group, from_register(sums), LOGIC_A_AND_B);
     }
-    unsigned leader = elect_lowest(code, probe->selected, group, sums, probe->reader.spare);
+    /* This leaves 0 in the high half of a leader's `group`. */
+    unsigned leader = elect_lowest(code, probe->selected, group, group + 1, probe->reader.spare);
 
     asm_move_address(code, sums, SLOT_COUNTER_LOW, probe->request->probe.counter);
     if (!is_local) {
@@ -62,10 +63,8 @@ static void add_to_sums(const struct inline_probe *probe)
                    offsetof(struct rtfit_access_sums, highest), sector);
     }
     asm_count_bits(code, group, group);
-    asm_multiply_wide(code, group, group, bytes);
-    asm_reduce(when(code, leader), REDUCE_ADD, sums, offsetof(struct rtfit_access_sums, bytes),
+    asm_reduce(when(code, leader), REDUCE_ADD, sums, offsetof(struct rtfit_access_sums, threads),
                group);
-    /* The high half is already 0. */
     asm_move(code, group, from_literal(is_local ? at_least(bytes / LOCAL_WORD_BYTES, 1) : 1));
     asm_reduce(when(code, leader), REDUCE_ADD, sums, offsetof(struct rtfit_access_sums, sectors),
                group);

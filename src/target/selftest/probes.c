@@ -54,7 +54,6 @@ static void call_for_one(struct rtfit_patch *patch, struct rtfit_site site, size
         {RTFIT_VALUE_ADDRESS, .number = operand},
         {RTFIT_VALUE_GUARD},
         {RTFIT_VALUE_LITERAL32, .number = instruction->space == RTFIT_SASS_SPACE_GENERIC},
-        {RTFIT_VALUE_LITERAL32, .number = instruction->access_bytes},
     };
 
     rtfit_patch_call(patch, site, "sum_access", values, COUNT_OF(values));
@@ -99,14 +98,14 @@ static uint64_t words_summed(const struct selftest_device *device,
                              const struct selftest_memory *memory)
 {
     struct rtfit_access_sums sums;
-    uint64_t bytes = 0;
+    uint64_t words = 0;
 
     (void)device;
     for (size_t i = 0; i < SELFTEST_COUNTERS; i += SUM_COUNTERS) {
         memcpy(&sums, &memory->counters[i], sizeof(sums));
-        bytes += sums.bytes;
+        words += sums.threads;
     }
-    return bytes / sizeof(uint32_t);
+    return words;
 }
 
 /* Only an address in one of the two buffers counts. */

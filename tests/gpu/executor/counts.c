@@ -37,6 +37,7 @@ static void count_local(struct warp *warp, size_t operand, uint32_t lanes, struc
                 seen++;
             count += seen == count;
         }
+        traffic->threads++;
         traffic->bytes += bytes;
     }
     traffic->requests += lanes != 0;
@@ -89,6 +90,7 @@ void count_access(struct warp *warp, size_t operand, uint32_t lanes)
     if (!lanes)
         return;
     traffic->requests++;
+    traffic->threads += (unsigned)__builtin_popcount(lanes);
     traffic->sectors += distinct_sectors(warp, operand, lanes);
     traffic->bytes += (uint64_t)instruction->access_bytes * (unsigned)__builtin_popcount(lanes);
     if (machine->launch->accesses)
@@ -120,8 +122,9 @@ static void take_step(json_t *counts, json_t *opcodes, struct step *step)
 
 static json_t *traffic_json(const struct traffic *traffic)
 {
-    return json_pack("{sIsIsI}", "requests", (json_int_t)traffic->requests, "sectors",
-                     (json_int_t)traffic->sectors, "bytes", (json_int_t)traffic->bytes);
+    return json_pack("{sIsIsIsI}", "requests", (json_int_t)traffic->requests, "threads",
+                     (json_int_t)traffic->threads, "sectors", (json_int_t)traffic->sectors, "bytes",
+                     (json_int_t)traffic->bytes);
 }
 
 void counts_flush(struct machine *machine)

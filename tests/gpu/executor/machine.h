@@ -127,6 +127,7 @@ struct block {
 
 struct traffic {
     uint64_t requests;
+    uint64_t threads;
     uint64_t sectors;
     uint64_t bytes;
 };

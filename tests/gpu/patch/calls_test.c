@@ -331,7 +331,7 @@ static void a_call_puts_aside_a_barrier_that_the_program_uses(void **state)
     rig_prepare(&fixture->rig, &fixture->workload);
     rig_launch(&fixture->rig, &fixture->workload);
     expected = fixture->problem->out;
-    run(fixture, "meets", 3, tool_call_after);
+    run(fixture, "meets", 3, tool_call_before);
     assert_non_null(json_object_get(json_at(fixture->rig.counts, "opcodes"), "BMOV.32.CLEAR"));
     assert_memory_equal(&fixture->problem->out, &expected, sizeof(expected));
 }
@@ -387,7 +387,7 @@ static void a_kernel_without_room_spills_and_keeps_its_count(void **state)
 static void sums_give_the_lowest_and_the_highest_sector(void **state)
 {
     struct fixture *fixture = *state;
-    const struct rtfit_access_sums guarded_store = {3, 80, RTFIT_SECTOR_SEEN + fixture->rig.out,
+    const struct rtfit_access_sums guarded_store = {3, 20, RTFIT_SECTOR_SEEN + fixture->rig.out,
                                                     RTFIT_SECTOR_SEEN + fixture->rig.out + 64};
 
     run(fixture, "guarded", 20, tool_sum_accesses);

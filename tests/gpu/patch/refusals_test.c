@@ -107,7 +107,7 @@ static void a_refused_callee_refuses_its_kernel(void **state)
 static size_t count_refusals(const struct sample *sample, const char *reason)
 {
     struct rtfit_rewrite *rewrite =
-        sample_rewrite(sample, (struct rtfit_rewrite_options){.instrument = tool_call_after});
+        sample_rewrite(sample, (struct rtfit_rewrite_options){.instrument = tool_call_before});
     const struct rtfit_rewrite_info *info = rtfit_rewrite_info(rewrite);
     size_t count = 0;
 
@@ -120,7 +120,7 @@ static size_t count_refusals(const struct sample *sample, const char *reason)
 static void a_barrier_that_threads_break_from_is_not_lent_to_a_call(void **state)
 {
     struct sample sample = sample_open(BUILD_DIR "/corpus/rare.cuda13.sm_90.O3.cubin");
-    const char *reason = "churn needs a barrier that threads may break from";
+    const char *reason = "count_threads needs a barrier that threads may break from";
 
     (void)state;
     assert_int_equal(count_refusals(&sample, reason), 0);

@@ -78,10 +78,10 @@ static void verify_sums(const struct trial *trial)
 
         memcpy(&sums, &trial->rig->counters[probe->counter], sizeof(sums));
         total.sectors += sums.sectors;
-        total.bytes += sums.bytes;
+        total.threads += sums.threads;
     }
     expect_equal(trial, "sectors", total.sectors, traffic_of(trial, "sectors"));
-    expect_equal(trial, "bytes", total.bytes, traffic_of(trial, "bytes"));
+    expect_equal(trial, "threads", total.threads, traffic_of(trial, "threads"));
 }
 
 /* Summed over all accesses, so their order does not matter. */
