@@ -1,5 +1,6 @@
 /* rtfit gpu check, as a user runs it. */
 #include <glob.h>
+#include <string.h>
 
 #include "mutant.h"
 
@@ -49,6 +50,31 @@ static void names_the_instruction_and_exits_1(void **state)
     assert_int_equal(json_u64_at(result, "findings.1.offset_bytes"), 16);
 }
 
+/* It is large enough for several threads. Each function's first instruction names scoreboard 6. */
+static void misses_no_function_of_a_large_cubin(void **state)
+{
+    struct sample sample = sample_open(CORPUS "/thrust.cuda13.sm_90.O3.cubin");
+    size_t count = rtfit_cubin_function_count(sample.cubin);
+    struct rtfit_gpu_check *check;
+    struct rtfit_error error;
+    size_t found = 0;
+
+    (void)state;
+    assert_true(sample.file.size > 2 << 20);
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *control = (uint8_t *)rtfit_cubin_function_at(sample.cubin, i)->code + 14;
+
+        *control = (uint8_t)((*control & ~(7 << 1)) | 6 << 1);
+    }
+    assert_ok(rtfit_gpu_check_open(sample.cubin, NULL, &check, &error), error);
+    for (size_t i = 0; i < rtfit_gpu_check_info(check)->finding_count; i++)
+        found += strstr(rtfit_gpu_check_finding_at(check, i)->message, "scoreboard 6") != NULL;
+    assert_int_equal(found, count);
+    assert_int_equal(rtfit_gpu_check_info(check)->function_count, count);
+    rtfit_gpu_check_close(check);
+    sample_close(&sample);
+}
+
 static void finds_each_cubins_original_in_a_fatbin(void **state)
 {
     (void)state;
@@ -73,6 +99,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(is_silent_on_the_whole_corpus),
         cmocka_unit_test(names_the_instruction_and_exits_1),
+        cmocka_unit_test(misses_no_function_of_a_large_cubin),
         cmocka_unit_test(finds_each_cubins_original_in_a_fatbin),
         cmocka_unit_test(passes_nothing_that_it_could_not_check),
     };
