@@ -13,6 +13,7 @@ const struct command *const commands[] = {
     &verify_command,
     &load_command,
     &calibrate_command,
+    &plan_command,
     &footprint_command,
     &report_command,
     &probe_command,

@@ -14,9 +14,8 @@ struct forecast_settings forecast_defaults(void)
         .request = {.period_ns = DEFAULT_PERIOD_NS, .margin_ppm = NOT_RECORDED}};
 }
 
-/* A recording knows its events, so an option that disagrees must not pass as if it applied. */
-static bool check_options_apply(const struct recording *recording,
-                                const struct import_options *options, struct rtfit_error *error)
+bool check_options_apply(const struct recording *recording, const struct import_options *options,
+                         struct rtfit_error *error)
 {
     struct traffic_source source = recording_traffic_source(recording);
 

@@ -14,6 +14,10 @@ struct forecast_settings {
 
 struct forecast_settings forecast_defaults(void);
 
+/* A recording knows its events, so an option that disagrees must not pass as if it applied. */
+bool check_options_apply(const struct recording *recording, const struct import_options *options,
+                         struct rtfit_error *error);
+
 /* Loads the board and the files. `first`, where given, is left open for the caller to close. */
 bool load_forecast_inputs(struct forecast_settings *settings, char *const *paths, size_t path_count,
                           struct workload *workload, struct recording **first,

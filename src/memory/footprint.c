@@ -193,7 +193,8 @@ bool footprint_compute(const struct footprint_request *request, struct footprint
         if (estimate->verdict > footprint->verdict)
             footprint->verdict = estimate->verdict;
     }
-    return !footprint->run || (add_explanation(footprint, error) && add_advice(footprint, error));
+    return !footprint->run || request->estimates_only ||
+           (add_explanation(footprint, error) && add_advice(footprint, error));
 }
 
 uint64_t group_reserved_bytes(const struct footprint *footprint, size_t group)

@@ -22,6 +22,8 @@ struct footprint_request {
     uint64_t max_sites;
     /* Without it, advice is left out where it would take more than a few seconds. */
     bool always_advise;
+    /* Leaves out the explanation and the advice. */
+    bool estimates_only;
 };
 
 struct footprint {

@@ -47,8 +47,29 @@ bool cpu_numbers_contain(const struct cpu_numbers *cpus, uint64_t cpu)
     return false;
 }
 
-/* The items of a list. Anything else stands for a list of itself. */
-static size_t items_of(const struct yaml_value *value, const struct yaml_value **items)
+bool read_elsewhere(const struct yaml_value *value, void *field, struct rtfit_error *error)
+{
+    (void)value;
+    (void)field;
+    (void)error;
+    return true;
+}
+
+bool read_each(const struct yaml_value *value, yaml_reader *read_item, void *target,
+               struct rtfit_error *error)
+{
+    const struct yaml_value *list;
+
+    if (!yaml_read_list(value, &list, error))
+        return false;
+    for (size_t i = 0; i < list->children.count; i++) {
+        if (!read_item(&list->children.items[i], target, error))
+            return false;
+    }
+    return true;
+}
+
+size_t items_of(const struct yaml_value *value, const struct yaml_value **items)
 {
     *items = value->kind == YAML_LIST ? value->children.items : value;
     return value->kind == YAML_LIST ? value->children.count : 1;

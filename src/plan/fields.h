@@ -4,6 +4,7 @@
 
 #include "plan/plan.h"
 
+yaml_reader read_elsewhere;          /* nothing: for a key that another step reads */
 yaml_reader read_positive_duration;  /* uint64_t nanoseconds */
 yaml_reader read_positive_bytes;     /* uint64_t */
 yaml_reader read_positive_bandwidth; /* uint64_t bytes a second */
@@ -15,6 +16,11 @@ yaml_reader read_basis;              /* enum basis */
 yaml_reader read_settings;           /* struct plan_settings, from a map */
 yaml_reader read_enforcer;           /* struct plan_enforcer */
 
+/* Gives each item of a list to `read_item`, with `target`. */
+bool read_each(const struct yaml_value *value, yaml_reader *read_item, void *target,
+               struct rtfit_error *error);
+/* The items of a list, and how many. Anything else stands for a list of itself. */
+size_t items_of(const struct yaml_value *value, const struct yaml_value **items);
 /* Into an enum whose values, from 0, have those names. */
 bool read_enum(const struct yaml_value *value, const char *const *names, unsigned *field,
                struct rtfit_error *error);

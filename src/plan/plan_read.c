@@ -70,29 +70,6 @@ static bool read_evidence(const struct yaml_value *value, void *field, struct rt
     return read_enum(value, names, field, error);
 }
 
-/* For a key that another step reads. */
-static bool skip(const struct yaml_value *value, void *field, struct rtfit_error *error)
-{
-    (void)value;
-    (void)field;
-    (void)error;
-    return true;
-}
-
-static bool read_each(const struct yaml_value *value, yaml_reader *read_item, void *plan,
-                      struct rtfit_error *error)
-{
-    const struct yaml_value *list;
-
-    if (!yaml_read_list(value, &list, error))
-        return false;
-    for (size_t i = 0; i < list->children.count; i++) {
-        if (!read_item(&list->children.items[i], plan, error))
-            return false;
-    }
-    return true;
-}
-
 static bool resolve(struct plan *plan, const char **path, struct rtfit_error *error)
 {
     struct path resolved;
@@ -299,8 +276,8 @@ static bool read_violation(const struct yaml_value *value, void *target, struct 
     static const struct yaml_field fields[] = {
         {"constraint", read_constraint_kind, offsetof(struct plan_violation, kind), true},
         {"task", yaml_read_text, offsetof(struct plan_violation, task)},
-        {"needed", skip},
-        {"limit", skip},
+        {"needed", read_elsewhere},
+        {"limit", read_elsewhere},
         {"problem", yaml_read_text, offsetof(struct plan_violation, problem), true},
         {"cures", read_texts, offsetof(struct plan_violation, cures)},
         {0},
@@ -395,7 +372,7 @@ static bool check_is_whole_plan(const struct yaml_value *root, struct rtfit_erro
 bool plan_load(const char *path, struct plan *plan, struct rtfit_error *error)
 {
     static const struct yaml_field fields[] = {
-        {"format", skip},
+        {"format", read_elsewhere},
         {"system", yaml_read_text, offsetof(struct plan, system)},
         {"directory", yaml_read_text, offsetof(struct plan, directory)},
         {"board", yaml_read_text, offsetof(struct plan, board)},
