@@ -54,7 +54,7 @@ struct rtfit_job_marker {
 struct rtfit_job_log {
     uint64_t key;
     uint64_t markers;
-    /* Where it is not 0, jobs are released this far apart at least, and the next five are used. */
+    /* Where it is not 0, jobs are released this far apart at least, and the rest are used. */
     uint64_t every_ns;
     uint64_t next_release_ns;
     /* The last marker, and how long its thread had waited for a CPU by then. */
@@ -62,10 +62,11 @@ struct rtfit_job_log {
     uint64_t last_waited_ns;
     uint32_t last_thread;
     int32_t open_jobs;
-    /* Some process has these markers in it, and some job has come to its release. */
-    uint32_t is_attached;
-    uint32_t has_arrived;
-    uint64_t reserved[9];
+    /* Some job has come to its release. */
+    uint64_t has_arrived;
+    /* The first jobs are for warming up, and do not wait. */
+    uint64_t unpaced_jobs;
+    uint64_t reserved[7];
     struct rtfit_job_marker slots[RTFIT_JOB_SLOTS];
 };
 
@@ -143,8 +144,12 @@ static __inline__ void rtfit_job_pace(struct rtfit_job_log *shared, struct rtfit
         if (shared->open_jobs > 0)
             __atomic_fetch_sub(&shared->open_jobs, 1, __ATOMIC_RELAXED);
     } else if (__atomic_fetch_add(&shared->open_jobs, 1, __ATOMIC_RELAXED) == 0 || !same_thread) {
-        marker->time_ns = rtfit_job_release(
-            shared, now_ns - (same_thread ? waited_ns - shared->last_waited_ns : 0));
+        uint64_t ready_ns = now_ns - (same_thread ? waited_ns - shared->last_waited_ns : 0);
+
+        if (shared->unpaced_jobs > 0)
+            shared->unpaced_jobs--;
+        else
+            marker->time_ns = rtfit_job_release(shared, ready_ns);
     }
     shared->last_ns = now_ns;
     shared->last_waited_ns = waited_ns;
@@ -166,6 +171,19 @@ static __inline__ void rtfit_job_write(struct rtfit_job_log *shared,
     __atomic_store_n(&slot->seal, place + 1, __ATOMIC_RELEASE);
 }
 
+static __inline__ void rtfit_job_send(struct rtfit_job_log *shared, enum rtfit_job_edge edge)
+{
+    struct rtfit_job_marker marker = {0, 0, 0, 0, 0};
+
+    marker.edge = (uint64_t)edge;
+    marker.process = (uint32_t)rtfit_job_syscall(SYS_getpid);
+    marker.thread = (uint32_t)rtfit_job_syscall(SYS_gettid);
+    marker.time_ns = rtfit_job_now_ns();
+    if (shared->every_ns > 0)
+        rtfit_job_pace(shared, &marker, "/proc/thread-self/schedstat");
+    rtfit_job_write(shared, &marker);
+}
+
 static __inline__ uintptr_t rtfit_job_attach(void)
 {
     static const char failed[] = "rtfit: this process cannot reach rtfit, so its jobs are lost\n";
@@ -176,10 +194,8 @@ static __inline__ uintptr_t rtfit_job_attach(void)
     if (!name)
         return 1;
     address = rtfit_job_syscall(SYS_shmat, strtol(name, &rest, 10), 0L, 0L);
-    if (address != -1 && *rest == ':' && *(uint64_t *)address == strtoul(rest + 1, NULL, 10)) {
-        ((struct rtfit_job_log *)address)->is_attached = 1;
+    if (address != -1 && *rest == ':' && *(uint64_t *)address == strtoul(rest + 1, NULL, 10))
         return (uintptr_t)address;
-    }
     if (address != -1)
         rtfit_job_syscall(SYS_shmdt, address);
     rtfit_job_syscall(SYS_write, 2L, failed, sizeof(failed) - 1);
@@ -199,20 +215,12 @@ __attribute__((constructor)) static void rtfit_job_look(void)
 __attribute__((noinline, unused)) static void rtfit_job_report(enum rtfit_job_edge edge)
 {
     int kept_errno = errno;
-    struct rtfit_job_marker marker = {0, 0, 0, 0, 0};
     uintptr_t state;
 
     rtfit_job_look();
     state = __atomic_load_n(&rtfit_job_state, __ATOMIC_ACQUIRE);
-    if (state == 1)
-        return;
-    marker.edge = (uint64_t)edge;
-    marker.process = (uint32_t)rtfit_job_syscall(SYS_getpid);
-    marker.thread = (uint32_t)rtfit_job_syscall(SYS_gettid);
-    marker.time_ns = rtfit_job_now_ns();
-    if (((struct rtfit_job_log *)state)->every_ns > 0)
-        rtfit_job_pace((struct rtfit_job_log *)state, &marker, "/proc/thread-self/schedstat");
-    rtfit_job_write((struct rtfit_job_log *)state, &marker);
+    if (state != 1)
+        rtfit_job_send((struct rtfit_job_log *)state, edge);
     errno = kept_errno;
 }
 

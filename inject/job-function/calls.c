@@ -38,19 +38,9 @@ void calls_init(struct job_segment *shared)
 
 void calls_give_up(const struct rtfit_error *error)
 {
-    segment->function.error = *error;
-    segment->function.has_failed = true;
+    segment->news.error = *error;
+    segment->news.has_failed = true;
     _exit(1);
-}
-
-static void mark(enum rtfit_job_edge edge)
-{
-    struct rtfit_job_marker marker = {0, edge, rtfit_job_now_ns(), (uint32_t)getpid(),
-                                      (uint32_t)gettid()};
-
-    if (segment->log.every_ns > 0)
-        rtfit_job_pace(&segment->log, &marker, "/proc/thread-self/schedstat");
-    rtfit_job_write(&segment->log, &marker);
 }
 
 void on_call(unsigned cpu, void *return_address)
@@ -83,7 +73,7 @@ void on_block(unsigned cpu, void *address)
     if (depth > 0)
         self.returns.count = depth - 1;
     if (address == self.job_return && depth <= self.job_depth) {
-        mark(RTFIT_JOB_END);
+        rtfit_job_send(&segment->log, RTFIT_JOB_END);
         forget_job();
     }
 }
@@ -94,10 +84,10 @@ void on_job_function(unsigned cpu, void *unused)
     (void)cpu, (void)unused;
     if (self.has_reentered)
         return;
-    mark(RTFIT_JOB_BEGIN);
+    rtfit_job_send(&segment->log, RTFIT_JOB_BEGIN);
     if (self.job_return) {
         self.has_reentered = true;
-        mark(RTFIT_JOB_END);
+        rtfit_job_send(&segment->log, RTFIT_JOB_END);
     } else if (self.returns.count > 0) {
         self.job_depth = self.returns.count;
         self.job_return = self.returns.items[self.job_depth - 1];

@@ -61,7 +61,7 @@ static const struct function_places *places_around(uint64_t host_address)
     if (!function_search_around(&search, host_address, &mapping->range, &mapping->places, &error))
         calls_give_up(&error);
     if (mapping->places.count > 0)
-        segment->function.is_found = true;
+        segment->news.is_found = true;
     return &mapping->places;
 }
 
@@ -115,7 +115,7 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
               stderr);
         return -1;
     }
-    search.name = segment->function.name;
+    search.name = segment->news.name;
     calls_init(segment);
     qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
     qemu_plugin_register_vcpu_syscall_ret_cb(plugin, after_syscall);

@@ -113,3 +113,12 @@ bool file_read_line(char *line, size_t line_size, const char *path_format, ...)
     line[strcspn(line, "\n")] = '\0';
     return true;
 }
+
+bool file_is_same(const char *one, const char *other)
+{
+    struct stat a;
+    struct stat b;
+
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}

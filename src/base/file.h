@@ -19,6 +19,9 @@ bool file_read(const char *path, size_t limit_bytes, struct file_contents *conte
 /* Replaces `path` in one step: after a failure or a crash it holds what it held before. */
 bool file_replace(const char *path, const void *bytes, size_t size, struct rtfit_error *error);
 
+/* Both exist, and are one file. */
+bool file_is_same(const char *one, const char *other);
+
 /* The first line of a small file such as those in /sys, or false where there is none. */
 bool file_read_line(char *line, size_t line_size, const char *path_format, ...) PRINTF_LIKE(3);
 

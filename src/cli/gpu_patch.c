@@ -1,7 +1,6 @@
 /* rtfit gpu patch: one cubin with a tool's probes in it, as `gpu run` would load it. */
 #include <malloc.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -53,15 +52,6 @@ static const struct command_option options[] = {
     {0},
 };
 
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat a;
-    struct stat b;
-
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static bool parse(const struct command *command, int argc, char **argv, struct job *job,
                   struct rtfit_error *error)
 {
@@ -72,7 +62,7 @@ static bool parse(const struct command *command, int argc, char **argv, struct j
     if (operands.count != 1 || operands.program || !job->settings.tool || !job->settings.output)
         return FAIL(error, "give one file, --tool and -o; see 'rtfit gpu patch --help'");
     job->path = operands.items[0];
-    return !is_same_file(job->path, job->settings.output) ||
+    return !file_is_same(job->path, job->settings.output) ||
            FAIL(error, "-o %s would replace the original", job->settings.output);
 }
 

@@ -68,7 +68,7 @@ static bool check_output(const struct settings *settings, enum form form,
 {
     const char *path = settings->outputs[form];
     const char *ending = strrchr(path, '.');
-    bool is_input = import_is_recording(path) || plan_recognise(path);
+    bool is_input = recording_recognise(path) || plan_recognise(path);
 
     for (size_t i = 0; i < files->count; i++)
         is_input |= is_same_file(path, files->items[i]);

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "import/importer.h"
@@ -13,17 +12,6 @@
 static const struct importer *const importers[] = {
     &torch_snapshot_importer, &rmm_log_importer, &perf_stat_importer, &ewarp_csv_importer, NULL,
 };
-
-/* A pipe is not looked into, because what is read from it is gone. */
-bool import_is_recording(const char *path)
-{
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof(magic)];
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           file_read_line(start, sizeof(start), "%s", path) && strcmp(start, magic) == 0;
-}
 
 static const struct importer *recognise(const struct file_contents *contents, bool is_text)
 {
@@ -58,7 +46,7 @@ bool import_open(const char *path, const struct import_options *options,
     struct file_contents contents;
 
     *recording = NULL;
-    if (import_is_recording(path))
+    if (recording_recognise(path))
         return recording_open(path, recording, error);
     if (!file_read(path, MAX_IMPORTED_BYTES, &contents, error))
         return false;

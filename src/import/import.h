@@ -15,9 +15,6 @@ struct import_options {
     uint64_t event_bytes;
 };
 
-/* By its first bytes alone. */
-bool import_is_recording(const char *path);
-
 /* The format is recognised by content. `options` may be NULL. */
 bool import_open(const char *path, const struct import_options *options,
                  struct recording **recording, struct rtfit_error *error);

@@ -90,8 +90,7 @@ bool recording_read_jobs(struct recording *recording, const struct run_info *run
                          &reader, error);
 }
 
-/* How many samples are at or before `time_ns`. */
-static size_t samples_until(const struct samples *run, uint64_t time_ns)
+size_t samples_until(const struct samples *run, uint64_t time_ns)
 {
     size_t low = 0;
     size_t high = run->count;

@@ -76,6 +76,9 @@ bool recording_add_jobs(struct recording *recording, const struct jobs *jobs,
 bool recording_read_jobs(struct recording *recording, const struct run_info *run, struct jobs *jobs,
                          struct rtfit_error *error);
 
+/* How many samples are at or before `time_ns`. */
+size_t samples_until(const struct samples *run, uint64_t time_ns);
+
 /*
  * Fills the empty `part` with the job, or any stretch of it, as a run of its own: the samples of
  * `run` from `start_ns` to `end_ns`, counted from there. A sample across an edge gives all its

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "recording/database.h"
 #include "recording/properties.h"
 #include "recording/schema.h"
@@ -136,6 +137,17 @@ static bool load(struct recording *recording, struct rtfit_error *error)
            properties_load(recording, error) &&
            database_read(recording, database_statement(recording, runs, error), read_run, recording,
                          error);
+}
+
+/* A pipe is not looked into, because what is read from it is gone. */
+bool recording_recognise(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof(magic)];
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           file_read_line(start, sizeof(start), "%s", path) && strcmp(start, magic) == 0;
 }
 
 bool recording_open(const char *path, struct recording **recording, struct rtfit_error *error)

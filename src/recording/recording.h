@@ -59,6 +59,8 @@ struct run_info {
 /* Creates `path`, which must not exist. With NULL it is temporary, and `name` is for messages. */
 bool recording_create(const char *path, const char *name, struct recording **recording,
                       struct rtfit_error *error);
+/* Whether the file begins as a recording does, sound or not. */
+bool recording_recognise(const char *path);
 /* Opens for reading, and refuses a foreign, damaged or newer file. */
 bool recording_open(const char *path, struct recording **recording, struct rtfit_error *error);
 /* Drops a run that was not committed. Takes NULL. */

@@ -87,6 +87,7 @@ static json_t *json_result(const struct verify_result *result)
     json_t *object = json_forecast(result->forecast);
     json_t *predictions = json_object_get(object, "predictions");
     int failures =
+        json_object_set_new(object, VERIFY_FORMAT_KEY, json_integer(VERIFY_FORMAT_VERSION)) |
         json_object_set_new(object, "method", json_string(regulator_method_name(result->method))) |
         json_object_set_new(object, "holds", json_boolean(verify_violations(result) == 0));
 

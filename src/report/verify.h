@@ -7,6 +7,10 @@
 #include "bandwidth/forecast.h"
 #include "target/verifier.h"
 
+/* What marks the JSON of either form as a saved verification, and its format version. */
+#define VERIFY_FORMAT_KEY "rtfit_verify"
+#define VERIFY_FORMAT_VERSION 1
+
 struct verify_result {
     const struct forecast *forecast;
     enum regulator_method method;

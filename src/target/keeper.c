@@ -115,7 +115,7 @@ static void resume_tree(const struct keeper_report *report)
     for (int pass = 0; pass < RESUME_PASSES; pass++) {
         process_tree_list(getpid(), &tree, &ignored);
         for (size_t i = 0; i < tree.count; i++)
-            kill(tree.items[i], SIGCONT);
+            kill(tree.items[i], report->ends_with_rtfit ? SIGKILL : SIGCONT);
     }
     if (report->regulated && tree.count > 0)
         log_warning("rtfit has ended before the program, which now runs with no budget");

@@ -36,6 +36,8 @@ struct keeper_report {
     uint64_t thread_waiting_ns;
     /* Set by rtfit: the keeper is to say so if rtfit dies. */
     bool regulated;
+    /* Set by rtfit: the keeper is to kill the program if rtfit dies, and not let it run on. */
+    bool ends_with_rtfit;
 };
 
 /* The program sends a byte on `gate_fd` when it is ready, and waits for one before its exec. */

@@ -83,10 +83,12 @@ void priority_restore(struct saved_priority saved)
     prctl(PR_SET_TIMERSLACK, saved.timer_slack_ns);
 }
 
-void priority_raise_above_tasks(void)
+struct saved_priority priority_raise_above_tasks(void)
 {
     struct sched_param below_highest = {.sched_priority = sched_get_priority_max(SCHED_FIFO) - 1};
+    struct saved_priority saved = priority_raise();
 
-    priority_raise();
-    sched_setscheduler(0, SCHED_FIFO, &below_highest);
+    if (saved.raised)
+        sched_setscheduler(0, SCHED_FIFO, &below_highest);
+    return saved;
 }

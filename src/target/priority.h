@@ -25,7 +25,7 @@ struct saved_priority {
 struct saved_priority priority_raise(void);
 void priority_restore(struct saved_priority saved);
 
-/* Puts the calling thread just below the throttle threads, where that is allowed. */
-void priority_raise_above_tasks(void);
+/* The same, but just below the throttle threads, and so above every task. */
+struct saved_priority priority_raise_above_tasks(void);
 
 #endif

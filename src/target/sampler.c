@@ -76,8 +76,8 @@ static uint64_t whole_count(const struct reading *reading, enum channel channel)
  * A count is of some moment while it was read. Where that took over `longest_read_ns`, the sample
  * is left out: its time would put the events that follow it too late, and a gap only loosens.
  */
-static bool take_sample(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
-                        struct rtfit_error *error)
+bool sampler_take(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
+                  struct rtfit_error *error)
 {
     struct samples *samples = &sampler->samples;
     struct sample sample =
@@ -109,7 +109,7 @@ static bool take_last_sample(struct sampler *sampler, const struct program *prog
     struct samples *samples = &sampler->samples;
     uint64_t wall_ns = max_u64(excess_u64(program->report->end_ns, program->start_ns), 1);
 
-    if (!take_sample(sampler, program->start_ns, UINT64_MAX, error))
+    if (!sampler_take(sampler, program->start_ns, UINT64_MAX, error))
         return false;
     if (sampler->last.stale)
         return FAIL(error, "cannot read the counter at the end of the run");
@@ -134,7 +134,7 @@ bool sampler_run(struct sampler *sampler, struct program *program, uint64_t inte
         ok = program_wait(program, due_ns, error);
         if (!ok || program->finished || clock_now_ns() < due_ns)
             continue;
-        ok = take_sample(sampler, program->start_ns, longest_read_ns, error);
+        ok = sampler_take(sampler, program->start_ns, longest_read_ns, error);
         /* A late sample is not made up for: the next keeps to the grid, and there is a sleep. */
         due_ns += interval_ns * (1 + (clock_now_ns() + interval_ns / 2 - due_ns) / interval_ns);
     }

@@ -31,6 +31,10 @@ bool sampler_open(struct sampler *sampler, const struct counter *counter,
 bool sampler_run(struct sampler *sampler, struct program *program, uint64_t interval_ns,
                  struct rtfit_error *error);
 
+/* One sample, timed from `start_ns`, for a caller that keeps the interval itself. */
+bool sampler_take(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
+                  struct rtfit_error *error);
+
 /* The time of the first sample that has all the events until `time_ns`, or NOT_RECORDED. */
 uint64_t sampler_counted_by(const struct sampler *sampler, uint64_t time_ns);
 

@@ -42,6 +42,7 @@ struct counter {
 
     /* Of the load kind, while a run lasts. */
     struct published_load *load;
+    int load_segment;
 };
 
 /* Totals since the meter was opened. */
@@ -110,6 +111,7 @@ bool counter_choose(const struct counter_options *options, const cpu_set_t *cpus
 /* The reads, and the writes if they are counted. */
 size_t counter_channels(const struct counter *counter);
 
+/* Several launches may join one run, and are then counted together. */
 bool counter_begin_run(struct counter *counter, struct launch *launch, struct rtfit_error *error);
 /* Returns `ok`, unless it finds that the run was not counted in full. Keeps an earlier error. */
 bool counter_end_run(struct counter *counter, bool ok, struct rtfit_error *error);

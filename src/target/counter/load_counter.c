@@ -12,9 +12,7 @@
 
 static bool begin_run(struct counter *counter, struct launch *launch, struct rtfit_error *error)
 {
-    int segment;
-
-    if (!published_create(&counter->load, &segment, error))
+    if (!counter->load && !published_create(&counter->load, &counter->load_segment, error))
         return false;
     if (launch->function) {
         counter->load->publishers = 1;
@@ -26,7 +24,8 @@ static bool begin_run(struct counter *counter, struct launch *launch, struct rtf
             return FAIL(error, "the event 'load' is in use by the rtfit that started this one; "
                                "unset " LOAD_COUNTER_VARIABLE " to count apart from it");
     }
-    return word_list_add(&launch->environment, error, LOAD_COUNTER_VARIABLE "=%d", segment);
+    return word_list_add(&launch->environment, error, LOAD_COUNTER_VARIABLE "=%d",
+                         counter->load_segment);
 }
 
 static bool end_run(struct counter *counter, struct rtfit_error *error)

@@ -106,8 +106,9 @@ static bool begin_run(struct counter *counter, struct launch *launch, struct rtf
 {
     struct emulator_command command;
 
-    if (!map_model(counter, error) ||
-        !find_emulator(&counter->model->emulator, counter->model_segment, error))
+    if (!counter->model &&
+        (!map_model(counter, error) ||
+         !find_emulator(&counter->model->emulator, counter->model_segment, error)))
         return false;
     if (launch->function) {
         counter->model->address_spaces = 1;

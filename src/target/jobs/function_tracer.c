@@ -90,7 +90,7 @@ static bool search_again(struct function_tracer *tracer, struct thread *stopped,
 {
     if (!function_search_process(&tracer->search, stopped->id, &stopped->places, error))
         return false;
-    tracer->segment->function.is_found |= stopped->places.count > 0;
+    tracer->segment->news.is_found |= stopped->places.count > 0;
     for (size_t i = 0; i < tracer->threads.count; i++) {
         struct thread *other = &tracer->threads.items[i];
 
@@ -271,7 +271,7 @@ static void end_program(const struct function_tracer *tracer, pid_t stopped)
 static void *follow(void *argument)
 {
     struct function_tracer *tracer = argument;
-    struct function_news *news = &tracer->segment->function;
+    struct job_news *news = &tracer->segment->news;
     long options =
         PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC;
     int status;
@@ -298,7 +298,7 @@ bool function_tracer_start(struct job_segment *segment, pid_t pid, struct functi
     *started = tracer;
     if (!tracer)
         return FAIL_NO_MEMORY(error);
-    *tracer = (struct function_tracer){segment, {segment->function.name}, .first = pid};
+    *tracer = (struct function_tracer){segment, {segment->news.name}, .first = pid};
     sem_init(&tracer->seized, 0, 0);
     errno = pthread_create(&tracer->thread, NULL, follow, tracer);
     if (errno != 0)

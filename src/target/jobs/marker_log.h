@@ -6,8 +6,8 @@
 
 #include "base/array.h"
 
-/* What the one that follows a job function has to tell, which may be in another process. */
-struct function_news {
+/* From whoever marks jobs for a program, such as a plug-in that follows the function `name`. */
+struct job_news {
     char name[1024];
     bool is_found;
     /* Set after `error`. */
@@ -17,7 +17,9 @@ struct function_news {
 
 struct job_segment {
     struct rtfit_job_log log;
-    struct function_news function;
+    struct job_news news;
+    /* When rtfit stops starting a process for each job. */
+    _Atomic uint64_t stop_ns;
 };
 
 struct markers {

@@ -108,7 +108,7 @@ bool job_watcher_open(struct job_watcher *watcher, const struct job_options *opt
     text_copy(watcher->program_path, sizeof(watcher->program_path), launch->path);
     if (!marker_log_open(&watcher->log, error))
         return false;
-    struct function_news *news = &watcher->log.shared->function;
+    struct job_news *news = &watcher->log.shared->news;
 
     launch->prepared = start_watching;
     launch->watcher = watcher;
@@ -125,7 +125,7 @@ bool job_watcher_open(struct job_watcher *watcher, const struct job_options *opt
 bool job_watcher_finish(struct job_watcher *watcher, uint64_t start_ns, uint64_t wall_ns,
                         struct rtfit_error *error)
 {
-    struct function_news *news = &watcher->log.shared->function;
+    struct job_news *news = &watcher->log.shared->news;
 
     stop_reading(watcher);
     if (news->has_failed)
@@ -147,7 +147,7 @@ static bool explain_no_call(const struct job_watcher *watcher, struct rtfit_erro
     const char *function = watcher->options.function;
     const char *program = watcher->program_path;
 
-    if (watcher->log.shared->function.is_found)
+    if (watcher->log.shared->news.is_found)
         return FAIL(error,
                     "the job function %s was never called; check the program's input, and that "
                     "the compiler did not inline the calls",

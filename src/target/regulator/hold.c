@@ -173,15 +173,22 @@ static bool open_for_running(struct hold *hold, const struct hold_setup *setup,
     return ok;
 }
 
+static bool open_polled_lane(struct hold *hold, const struct hold_setup *setup,
+                             struct rtfit_error *error)
+{
+    struct lane *lane = crew_add_lane(&hold->crew, &setup->cpus[0].regulation);
+
+    lane->in_use = true;
+    return meter_open(&lane->meter, setup->counter, ANY_PROCESS, ANY_CPU, error);
+}
+
 /* The count cannot tell the programs apart, so a lane's signals are for all that may run there. */
 static bool open_for_run(struct hold *hold, const struct hold_setup *setup,
                          struct rtfit_error *error)
 {
-    bool ok = setup->method == METHOD_THROTTLE ||
-              FAIL(error, "several programs can be held on the event %s only by a throttle thread",
-                   setup->counter->source.read_event);
+    bool polls = setup->method == METHOD_SIGNALS;
+    bool ok = polls ? open_polled_lane(hold, setup, error) : open_for_cpus(hold, setup, error);
 
-    ok = ok && open_for_cpus(hold, setup, error);
     for (size_t i = 0; ok && i < hold->parking_count; i++) {
         struct process_list program = {&setup->programs->items[i], 1};
         cpu_set_t used;
@@ -190,7 +197,7 @@ static bool open_for_run(struct hold *hold, const struct hold_setup *setup,
         for (size_t index = 0; ok && index < hold->crew.lane_count; index++) {
             struct lane *lane = &hold->crew.lanes[index];
 
-            if (cpus_contain(&used, lane->meter.cpu))
+            if (polls || cpus_contain(&used, lane->meter.cpu))
                 ok = ARRAY_PUSH(&lane->programs, (struct lane_program){&hold->parkings[i]}, error);
         }
     }

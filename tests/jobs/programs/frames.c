@@ -118,7 +118,7 @@ static void load_library(void)
 int main(int argc, char **argv)
 {
     struct itimerval often = {{0, 500}, {0, 500}};
-    pthread_t other;
+    pthread_t other = pthread_self();
 
     if (argc < 4)
         return 2;

@@ -1,0 +1,6 @@
+rtfit_test_program(lanes lanes.c scene.c)
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  rtfit_test_program(edges edges.c scene.c)
+  target_link_libraries(edges PRIVATE OpenCL::OpenCL)
+endif()
