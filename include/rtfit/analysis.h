@@ -57,6 +57,12 @@ struct rtfit_footprint_options {
     uint64_t accept_missing;
 };
 
+struct rtfit_plan_options {
+    size_t size;
+    /* Where to write the plan file. */
+    const char *output;
+};
+
 /*
  * `files` are recordings, or other tools' files, of one program, and end with NULL. A requirement
  * that is violated is a result and no failure. After a failure the result is NULL.
@@ -66,6 +72,8 @@ RTFIT_API bool rtfit_predict(const char *const *files, const struct rtfit_predic
 RTFIT_API bool rtfit_footprint(const char *const *files,
                                const struct rtfit_footprint_options *options,
                                struct rtfit_result **result, struct rtfit_error *error);
+RTFIT_API bool rtfit_plan(const char *system_file, const struct rtfit_plan_options *options,
+                          struct rtfit_result **result, struct rtfit_error *error);
 
 /* Takes NULL. Every text that a result gave out ends with it. */
 RTFIT_API void rtfit_result_close(struct rtfit_result *result);

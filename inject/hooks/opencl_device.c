@@ -62,5 +62,6 @@ void opencl_describe_device(cl_context context, struct trace_record *record)
     if (devices[0] != known.id)
         learn_device(devices[0]);
     record->device = known.number;
-    record->flags |= known.is_cpu ? TRACE_IN_HEAP : 0;
+    if (known.is_cpu)
+        record->flags |= TRACE_IN_HEAP;
 }

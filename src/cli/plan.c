@@ -1,8 +1,6 @@
 /* rtfit plan: budgets for a whole system, or the reason that there are none. */
 #include "report/plan.h"
 
-#include <sys/stat.h>
-
 #include "cli/commands.h"
 #include "cli/option_types.h"
 #include "import/system_inputs.h"
@@ -21,16 +19,6 @@ static const struct command_option options[] = {
     {0},
 };
 
-/* A slip in the name must not cost a system file, a board file or a recording. */
-static bool check_output(const char *path, struct rtfit_error *error)
-{
-    struct stat status;
-
-    return !path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-           plan_recognise(path) ||
-           FAIL(error, "%s exists and is not a plan; give -o another name, or remove it", path);
-}
-
 static int run(const struct command *command, int argc, char **argv)
 {
     struct settings settings = {0};
@@ -40,7 +28,7 @@ static int run(const struct command *command, int argc, char **argv)
     struct rtfit_error error;
     bool ok = command_parse(command, argc, argv, &settings, &files, &error) &&
               (files.count == 1 || FAIL(&error, "give one system file")) &&
-              check_output(settings.output, &error) &&
+              plan_may_replace(settings.output, &error) &&
               system_load(files.items[0], &system, &error) && plan_make(&system, &plan, &error) &&
               (!settings.output || plan_save(&plan, settings.output, &error)) &&
               (settings.json ? json_print(plan_json(&plan), stdout, &error)

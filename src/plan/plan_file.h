@@ -10,6 +10,9 @@ bool plan_load(const char *path, struct plan *plan, struct rtfit_error *error);
 /* Whether the file looks like a plan, sound or not, rather than like any other input. */
 bool plan_recognise(const char *path);
 
+/* Refuses any file but a plan: a slip in the name must not cost a recording. Takes NULL. */
+bool plan_may_replace(const char *path, struct rtfit_error *error);
+
 /* Replaces `path` in one step. */
 bool plan_save(const struct plan *plan, const char *path, struct rtfit_error *error);
 

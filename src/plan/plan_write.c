@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file_draft.h"
 #include "base/path.h"
@@ -333,6 +334,16 @@ static bool put_plan(struct writer *writer, const struct plan *plan, struct rtfi
     put_best_effort(writer, &plan->best_effort);
     put_verdict(writer, plan);
     return true;
+}
+
+bool plan_may_replace(const char *path, struct rtfit_error *error)
+{
+    struct stat status;
+
+    return !path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+           plan_recognise(path) ||
+           FAIL(error, "%s exists and is not a plan; give the plan another name, or remove it",
+                path);
 }
 
 bool plan_save(const struct plan *plan, const char *path, struct rtfit_error *error)

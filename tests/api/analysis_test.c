@@ -76,6 +76,29 @@ static void missing_evidence_never_reads_as_a_number(void **state)
     rtfit_result_close(result);
 }
 
+static void a_plan_is_made_and_saved(void **state)
+{
+    struct rtfit_plan_options options = {.size = sizeof(options), .output = "plan.yaml"};
+    struct rtfit_result *result;
+    struct rtfit_error error;
+
+    (void)state;
+    write_text_file(
+        "system.yaml",
+        "board: {saturation: 97%, partitioned_cache: true, cpu: {fills_dram_at: 1GB/s}}\n"
+        "margin: 0%\n"
+        "tasks: [{name: a, recordings: [run], cpu: 0, every: 202ms}]\n");
+    assert_ok(rtfit_plan("system.yaml", &options, &result, &error), error);
+    assert_true(rtfit_result_holds(result));
+    /* 100,000 events in the 200 periods that the deadline leaves after the start and the end. */
+    assert_int_equal(integer_at(result, "cpus.0.budget_events"), 498);
+    rtfit_result_close(result);
+    expect_status(0, "grep -q 'budget.*498' plan.yaml");
+    options.output = "run";
+    assert_false(rtfit_plan("system.yaml", &options, &result, &error));
+    assert_contains(error.message, "run exists and is not a plan");
+}
+
 static void options_of_other_releases_are_taken_unless_one_would_be_ignored(void **state)
 {
     struct {
@@ -144,6 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prediction_is_the_commands_own),
         cmocka_unit_test(missing_evidence_never_reads_as_a_number),
+        cmocka_unit_test(a_plan_is_made_and_saved),
         cmocka_unit_test(options_of_other_releases_are_taken_unless_one_would_be_ignored),
         cmocka_unit_test(bad_input_is_named),
         cmocka_unit_test(each_thread_gets_its_own_warnings),

@@ -16,7 +16,7 @@ static void check_control(const struct move *move)
 {
     const struct rtfit_sass_control *now = &move->now->control;
     const struct rtfit_sass_control *was = &move->was->control;
-    unsigned dropped = was->wait_mask & ~now->wait_mask;
+    unsigned dropped = was->wait_mask & ~(unsigned)now->wait_mask;
 
     if (dropped)
         REPORT_STEP(move->checker, SCOREBOARD, move->code, move->index,

@@ -98,7 +98,8 @@ static void postpone_table(struct pairing *pairing, const struct cursor *cursor)
 
 static void settle_debts(const struct pairing *pairing, const struct cursor *cursor)
 {
-    unsigned waits = cursor->owed_waits & ~pairing->code->steps[cursor->index].control.wait_mask;
+    unsigned waits =
+        cursor->owed_waits & ~(unsigned)pairing->code->steps[cursor->index].control.wait_mask;
 
     if (waits)
         REPORT_STEP(pairing->checker, SCOREBOARD, pairing->code, cursor->index,
