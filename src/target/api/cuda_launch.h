@@ -18,6 +18,7 @@ typedef void (*CUhostFn)(void *data);
 
 /* Passed on without being read. */
 typedef struct cuda_instantiation CUDA_GRAPH_INSTANTIATE_PARAMS;
+typedef struct cuda_update_outcome CUgraphExecUpdateResultInfo;
 
 /* The keys of a launch's `extra`, each followed by its value. NULL ends the list. */
 #define CU_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)

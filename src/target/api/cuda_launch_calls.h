@@ -91,7 +91,8 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec *instance, CUgraph graph,
                                       CUDA_GRAPH_INSTANTIATE_PARAMS *parameters);
 CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec instance, CUgraphNode node,
                                            const CUDA_KERNEL_NODE_PARAMS *parameters);
-CUresult cuGraphExecUpdate_v2(CUgraphExec instance, CUgraph graph, void *outcome);
+CUresult cuGraphExecUpdate_v2(CUgraphExec instance, CUgraph graph,
+                              CUgraphExecUpdateResultInfo *outcome);
 CUresult cuGraphExecDestroy(CUgraphExec instance);
 CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream);
 

@@ -191,7 +191,8 @@ CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec instance, CUgraphNode nod
 }
 
 /* The nodes of the graph that it was made from still name the instance's. */
-CUresult cuGraphExecUpdate_v2(CUgraphExec instance, CUgraph graph, void *outcome)
+CUresult cuGraphExecUpdate_v2(CUgraphExec instance, CUgraph graph,
+                              CUgraphExecUpdateResultInfo *outcome)
 {
     CUgraph old = (CUgraph)instance;
     CUgraph updated;

@@ -176,7 +176,7 @@ static void launch_nested_graph(void)
     CALL(cuGraphLaunch, exec, NULL);
     expect_sums(96);
     graph = nested_graph(160, 320);
-    CALL(cuGraphExecUpdate_v2, exec, graph, outcome);
+    CALL(cuGraphExecUpdate_v2, exec, graph, (void *)outcome);
     CALL(cuGraphDestroy, graph);
     CALL(cuGraphLaunch, exec, NULL);
     expect_sums(320);
