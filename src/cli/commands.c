@@ -10,6 +10,7 @@ const struct command *const commands[] = {
     &record_command,
     &predict_command,
     &run_command,
+    &apply_command,
     &verify_command,
     &load_command,
     &calibrate_command,

@@ -11,6 +11,7 @@ extern const struct command record_command;
 extern const struct command predict_command;
 extern const struct command plan_command;
 extern const struct command run_command;
+extern const struct command apply_command;
 extern const struct command verify_command;
 extern const struct command load_command;
 extern const struct command calibrate_command;

@@ -108,6 +108,7 @@ static bool add_cpu(struct plan *plan, const struct resources *resources,
         .budget_events = resource->level,
         .write_budget_events = write_events == UNLIMITED_EVENTS ? NOT_RECORDED : write_events,
         .smallest_budget_events = resource->smallest,
+        .bytes_per_s = load.bytes_per_s,
         .utilization_ppm = load.utilization_ppm,
     };
 

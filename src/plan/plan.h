@@ -44,7 +44,8 @@ struct plan_cpu {
     uint64_t write_budget_events;
     /* What its tasks need, before any spare bandwidth. */
     uint64_t smallest_budget_events;
-    /* Of DRAM, when it uses all its budget. */
+    /* Its reads and writes together, and their share of DRAM, when it uses all its budget. */
+    uint64_t bytes_per_s;
     uint64_t utilization_ppm;
     /* In the plan file, or 0. */
     size_t line;

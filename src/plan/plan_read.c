@@ -86,12 +86,14 @@ static bool read_cpu(const struct yaml_value *value, void *target, struct rtfit_
         {"budget", read_budget, offsetof(struct plan_cpu, budget_events), true},
         {"write_budget", read_budget, offsetof(struct plan_cpu, write_budget_events)},
         {"smallest_budget", read_budget, offsetof(struct plan_cpu, smallest_budget_events)},
+        {"bandwidth", yaml_read_bandwidth, offsetof(struct plan_cpu, bytes_per_s)},
         {"utilization", yaml_read_percent, offsetof(struct plan_cpu, utilization_ppm)},
         {0},
     };
     struct plan *plan = target;
     struct plan_cpu cpu = {.write_budget_events = NOT_RECORDED,
                            .smallest_budget_events = NOT_RECORDED,
+                           .bytes_per_s = NOT_RECORDED,
                            .utilization_ppm = NOT_RECORDED,
                            .line = value->line};
 

@@ -199,6 +199,7 @@ static void put_cpu(struct writer row, const struct plan_cpu *cpu)
     put_figure(&row, "budget", cpu->budget_events, &as_events);
     put_figure(&row, "write_budget", cpu->write_budget_events, &as_events);
     put_figure(&row, "smallest_budget", cpu->smallest_budget_events, &as_events);
+    put_figure(&row, "bandwidth", cpu->bytes_per_s, &as_rate);
     put_figure(&row, "utilization", cpu->utilization_ppm, &as_share);
     fputc('}', row.out);
 }

@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "target/counter/cpu_events.h"
 #include "target/counter/pmu.h"
+#include "target/enforcer/enforcer.h"
 #include "target/machine.h"
 #include "target/priority.h"
 #include "target/regulator/regulator.h"
@@ -166,6 +167,31 @@ static void check_regulator(const struct machine *machine, struct finding *findi
                  "signals only, so limits are approximate");
 }
 
+static void check_enforcers(const struct machine *machine, struct finding *finding)
+{
+    struct rtfit_error offered = {0};
+    struct rtfit_error lacking = {0};
+    struct rtfit_error remedy = {0};
+    bool limits_cpus = false;
+
+    (void)machine;
+    for (const struct enforcer *const *row = enforcers; *row; row++) {
+        struct rtfit_error why_not;
+
+        if (!(*row)->probe)
+            continue;
+        bool ok = (*row)->probe("", &why_not);
+        struct rtfit_error *list = ok ? &offered : &lacking;
+
+        error_append(list, "%s%s", *list->message ? ", " : "", (*row)->name);
+        limits_cpus |= ok && (*row)->limit_cpus;
+        if (!ok && *row == &regulator_enforcer)
+            remedy = why_not;
+    }
+    conclude(finding, limits_cpus ? NULL : remedy.message, "%s; not %s", offered.message,
+             lacking.message);
+}
+
 static void check_spare_cpu(const struct machine *machine, struct finding *finding)
 {
     if (machine->placement.shared)
@@ -260,6 +286,7 @@ void doctor_examine(struct finding findings[DOCTOR_CHECKS])
         {"aarch64_model", "aarch64 programs", check_foreign},
         {"sched_fifo", "SCHED_FIFO", check_realtime},
         {"regulator", "regulator", check_regulator},
+        {"enforcers", "enforcers for apply", check_enforcers},
         {"spare_cpu", "CPU for the sampler", check_spare_cpu},
         {"cpu_clock", "CPU clock", check_clock},
         {"hooks", "allocation hooks", check_hooks},

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#define DOCTOR_CHECKS 14
+#define DOCTOR_CHECKS 15
 
 struct finding {
     /* Stable, for programs: "pmu". */

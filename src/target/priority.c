@@ -50,17 +50,22 @@ bool realtime_is_allowed(void)
            pthread_join(thread, NULL) == 0;
 }
 
-bool realtime_is_rationed(int cpu)
+bool kernel_has_fair_server(void)
 {
     struct utsname system;
+
+    return uname(&system) != 0 || strverscmp(system.release, "6.12") >= 0;
+}
+
+bool realtime_is_rationed(int cpu)
+{
     char line[32];
 
     if (!file_read_line(line, sizeof(line), RT_RUNTIME_PATH) || strcmp(line, "-1") != 0)
         return true;
     if (file_read_line(line, sizeof(line), FAIR_SERVER_PATH_FORMAT, cpu))
         return strcmp(line, "0") != 0;
-    /* The fair server came with 6.12, and works whether or not debugfs is mounted. */
-    return uname(&system) != 0 || strverscmp(system.release, "6.12") >= 0;
+    return kernel_has_fair_server();
 }
 
 struct saved_priority priority_raise(void)

@@ -13,6 +13,8 @@ bool realtime_is_allowed(void);
 /* The two settings by which the kernel keeps a share of each second for ordinary tasks. */
 #define RT_RUNTIME_PATH "/proc/sys/kernel/sched_rt_runtime_us"
 #define FAIR_SERVER_PATH_FORMAT "/sys/kernel/debug/sched/fair_server/cpu%d/runtime"
+/* The second came with Linux 6.12, and works whether or not debugfs is mounted. */
+bool kernel_has_fair_server(void);
 /* Whether it does so on `cpu`, or may. */
 bool realtime_is_rationed(int cpu);
 

@@ -24,6 +24,7 @@ static void it_finds_what_works(void **state)
     assert_true(json_is_true(json_at(check(result, "regulator"), "ok")));
     assert_true(json_is_true(json_at(check(result, "cache_model"), "ok")));
     assert_true(json_is_true(json_at(check(result, "hooks"), "ok")));
+    assert_contains(json_string_at(check(result, "enforcers"), "detail"), "regulator, ");
 }
 
 static void it_gives_the_remedy_for_what_is_lacking(void **state)
@@ -35,6 +36,7 @@ static void it_gives_the_remedy_for_what_is_lacking(void **state)
     assert_contains(json_string_at(check(result, "perf_events"), "remedy"), "perf_event_paranoid");
     assert_contains(json_string_at(check(result, "sched_fifo"), "remedy"), "CAP_SYS_NICE");
     assert_contains(json_string_at(check(result, "regulator"), "detail"), "approximate");
+    assert_contains(json_string_at(check(result, "enforcers"), "remedy"), "CAP_SYS_NICE");
     assert_contains(json_string_at(check(result, "cache_model"), "remedy"), "install qemu-user");
     assert_contains(expect_status(0, "cp shared/rtfit alone && ./alone doctor").out,
                     "copy the lib folder");

@@ -291,11 +291,13 @@ bool hold_progress(const struct hold *hold, size_t index, struct hold_progress *
     const struct lane *lane = &hold->crew.lanes[index];
     const struct lane_progress *now = &lane->progress;
 
-    *progress = (struct hold_progress){lane->meter.cpu,
-                                       now->periods,
-                                       now->stalled_periods,
-                                       now->unheld_periods,
-                                       {now->events[READS], now->events[WRITES]}};
+    *progress =
+        (struct hold_progress){lane->meter.cpu,
+                               now->periods,
+                               now->stalled_periods,
+                               now->unheld_periods,
+                               {now->events[READS], now->events[WRITES]},
+                               {lane->regulation.events[READS], lane->regulation.events[WRITES]}};
     return true;
 }
 

@@ -31,6 +31,7 @@ struct hold_progress {
     uint64_t stalled_periods;
     uint64_t unheld_periods;
     uint64_t events[CHANNELS];
+    uint64_t budget_events[CHANNELS];
 };
 
 struct hold;

@@ -1,0 +1,181 @@
+/* A launch gate for each CUDA or OpenCL accelerator, charged by the recordings of its tasks. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "target/enforcer/preparation.h"
+#include "target/gate/gate.h"
+
+/* A step's context, in one block. */
+struct prepared_gate {
+    struct gate_state state;
+    struct charge charges[];
+};
+
+/* It asks nothing of the machine. */
+static bool probe(const char *root, struct rtfit_error *error)
+{
+    (void)root;
+    (void)error;
+    return true;
+}
+
+/* The name is text: whatever could mean something in a path is spelt as %XX. */
+static bool find_path(const struct preparation *work, const struct plan_accelerator *accelerator,
+                      struct path *path, struct rtfit_error *error)
+{
+    char name[NAME_MAX / 2] = "";
+    size_t length = 0;
+
+    for (const char *letter = accelerator->name; *letter; letter++) {
+        bool plain =
+            strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", *letter);
+
+        if (length + sizeof("%XX") > sizeof(name))
+            return FAIL(error, "its name is too long for a file's; shorten it");
+        length += (size_t)sprintf(name + length, plain ? "%c" : "%%%02X", (unsigned char)*letter);
+    }
+    *path = path_of("%s/%s.gate", work->request->state, name);
+    return true;
+}
+
+static bool add_charges(const char *path, struct charges *charges, struct rtfit_error *error)
+{
+    struct recording *recording = NULL;
+    struct workload workload = {0};
+    bool ok = recording_open(path, &recording, error) &&
+              workload_add(&workload, recording, error) &&
+              (charges_add_workload(charges, &workload, error) || FAIL_AT(error, "%s", path));
+
+    workload_release(&workload);
+    recording_close(recording);
+    return ok;
+}
+
+static bool gather_charges(const struct plan *plan, const char *accelerator,
+                           struct charges *charges, struct rtfit_error *error)
+{
+    for (size_t i = 0; i < plan->tasks.count; i++) {
+        const struct plan_task *task = &plan->tasks.items[i];
+
+        if (!task->accelerator || strcmp(task->accelerator, accelerator) != 0)
+            continue;
+        for (size_t j = 0; j < task->recordings.count; j++) {
+            if (!add_charges(task->recordings.items[j], charges, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool put(const struct apply_step *step, const struct apply_request *request,
+                struct rtfit_error *error)
+{
+    const struct prepared_gate *gate = step->context;
+
+    (void)request;
+    return gate_put(step->undo.items[1], &gate->state, error);
+}
+
+static bool add_gate(struct preparation *work, const char *path, const struct gate_state *state,
+                     struct rtfit_error *error)
+{
+    size_t bytes = state->charges.count * sizeof(struct charge);
+
+    if (!add_step(work,
+                  WORDS("put-gate", path, gate_api_name(state->api),
+                        word_of("rate=%" PRIu64 "B/s", state->setting.bytes_per_s).text,
+                        word_of("bucket=%" PRIu64 "B", state->setting.burst_bytes).text,
+                        word_of("commands=%zu", state->charges.count).text),
+                  WORDS("remove-gate", path), error))
+        return false;
+    struct prepared_gate *gate = malloc(sizeof(*gate) + bytes);
+
+    if (!gate)
+        return FAIL_NO_MEMORY(error);
+    gate->state = *state;
+    gate->state.charges.items = gate->charges;
+    for (size_t i = 0; i < state->charges.count; i++)
+        gate->charges[i] = state->charges.items[i];
+    newest_step(work)->perform = put;
+    newest_step(work)->context = gate;
+    return true;
+}
+
+static struct word describe(const struct gate_setting *setting)
+{
+    return word_of("%s, bucket %s", format_bandwidth(setting->bytes_per_s).text,
+                   format_bytes(setting->burst_bytes).text);
+}
+
+static bool limit_launches(struct preparation *work, const struct plan_accelerator *accelerator,
+                           struct rtfit_error *error)
+{
+    struct gate_state state = {
+        accelerator->control == CONTROL_CUDA_GATE ? GATE_CUDA : GATE_OPENCL,
+        {accelerator->gate.rate_bytes_per_s, accelerator->gate.bucket_bytes}};
+    struct enforced_limit limit = limit_on(work, accelerator->name, CHANNELS);
+    struct stat status;
+
+    limit.planned_bytes_per_s = state.setting.bytes_per_s;
+    limit.bytes_per_s = state.setting.bytes_per_s;
+    limit.setting = state.setting.bytes_per_s;
+    limit.index = state.setting.burst_bytes;
+    text_copy(limit.setting_text, sizeof(limit.setting_text), describe(&state.setting).text);
+    bool ok = find_path(work, accelerator, &limit.place, error) &&
+              gather_charges(work->plan, accelerator->name, &state.charges, error) &&
+              gate_check(&state, error);
+
+    if (!ok)
+        error_prefix(error, "%s:%zu: the gate of %s", work->plan->file, accelerator->line,
+                     accelerator->name);
+    if (ok && lstat(limit.place.text, &status) == 0) {
+        error_set(error, 0, "%s is there already, and a restore would lose it; remove it",
+                  limit.place.text);
+        ok = tolerate(work, error);
+    }
+    ok = ok && add_gate(work, limit.place.text, &state, error) && add_limit(work, &limit, error) &&
+         add_caveat(work, error,
+                    "%s is limited only for programs that are started with 'rtfit run "
+                    "--gate %s'",
+                    limit.subject, limit.place.text);
+    free(state.charges.items);
+    return ok;
+}
+
+static bool read_back(const struct enforced_limit *limit, struct read_back *found,
+                      struct rtfit_error *error)
+{
+    struct gate_state state;
+    bool ok = gate_read(limit->place.text, &state, error);
+    const struct gate_counts *counts = &state.counts;
+
+    free(state.charges.items);
+    if (!ok)
+        return false;
+    /* No gate has a rate of 0. */
+    found->setting = state.setting.burst_bytes == limit->index ? state.setting.bytes_per_s : 0;
+    text_copy(found->text, sizeof(found->text), describe(&state.setting).text);
+    if (counts->commands == 0)
+        text_copy(found->remark, sizeof(found->remark), "no command has come to the gate yet");
+    else
+        snprintf(found->remark, sizeof(found->remark),
+                 "%s commands have passed, of which %s waited and %s were not in the recordings",
+                 format_count(counts->commands).text, format_count(counts->delayed_commands).text,
+                 format_count(counts->unrecorded_commands).text);
+    if (counts->escaped_commands > 0)
+        snprintf(found->fault, sizeof(found->fault), "%s command%s ran without passing the gate",
+                 format_count(counts->escaped_commands).text, plural(counts->escaped_commands));
+    return true;
+}
+
+const struct enforcer gate_enforcer = {
+    .name = "gate",
+    .automatic = true,
+    .probe = probe,
+    .limit_launches = limit_launches,
+    .read_back = read_back,
+};
