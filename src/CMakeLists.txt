@@ -27,7 +27,7 @@ endif()
 if(RTFIT_SANITIZE)
   set(gpu_sources ${core_sources})
   list(FILTER gpu_sources INCLUDE REGEX
-       "^(base/|gpu/|target/(gpu/settings|gpu/tool_file|helper_path|trace/symbols)\\.c)")
+       "^(base/|gpu/|bandwidth/charge_lookup|target/(gate/bucket|gpu/settings|gpu/tool_file|helper_path|trace/symbols)\\.c)")
   add_library(rtfit_gpu_plain STATIC ${gpu_sources} shipped_files.c)
   target_include_directories(rtfit_gpu_plain PUBLIC .)
   target_link_libraries(rtfit_gpu_plain PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${DEMANGLER})

@@ -2,7 +2,7 @@
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(rtfit-gpu SHARED ${sources})
+add_library(rtfit-gpu SHARED ${sources} ../hooks/gate_client.c)
 target_include_directories(rtfit-gpu PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(rtfit-gpu PRIVATE rtfit_gpu_plain PkgConfig::XXHASH ${CMAKE_DL_LIBS})
 target_link_options(rtfit-gpu PRIVATE -Wl,-z,nodelete,-Bsymbolic)

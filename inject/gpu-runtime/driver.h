@@ -18,7 +18,7 @@
     X(cuMemAlloc_v2) X(cuMemFree_v2) X(cuMemHostAlloc) X(cuMemFreeHost) \
     X(cuMemHostGetDevicePointer_v2) \
     X(cuMemcpyHtoDAsync_v2) X(cuMemcpyDtoHAsync_v2) X(cuMemcpyDtoDAsync_v2) \
-    X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy_v2) \
+    X(cuLaunchKernel) X(cuLaunchHostFunc) X(cuStreamCreate) X(cuStreamDestroy_v2) \
     X(cuStreamSynchronize) X(cuStreamIsCapturing) X(cuThreadExchangeStreamCaptureMode) \
     X(cuEventCreate) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) \
     X(cuEventElapsedTime) X(cuEventDestroy_v2) \

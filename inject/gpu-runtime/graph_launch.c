@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "inject/gpu-runtime/flight.h"
+#include "inject/gpu-runtime/gating.h"
 #include "inject/gpu-runtime/graphs.h"
 #include "inject/gpu-runtime/journal.h"
 #include "inject/gpu-runtime/runtime.h"
@@ -123,8 +124,9 @@ CUresult on_graph_launch(struct call *call)
 
     if (stream_is_capturing(stream))
         return call_pass_on(call);
+    gating_hold(GPU_GRAPH_NAME, 0, stream);
     if (runtime_is_timing())
-        return timing_launch(call, GPU_GRAPH_NAME, stream);
+        return timing_launch(call, GPU_GRAPH_NAME, 0, stream);
     flight_wait();
     const struct graph *graph = graph_find(call_pointer(call, 0));
 

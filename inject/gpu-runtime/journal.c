@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "inject/gpu-runtime/hash.h"
 #include "inject/gpu-runtime/runtime.h"
+#include "inject/hooks/gate_client.h"
 
 /* The file is opened each time, because a program may close descriptors that it does not know. */
 static bool append(const char *line, size_t length)
@@ -32,13 +33,19 @@ void journal_add(const struct gpu_entry *entry)
     char text[sizeof(struct rtfit_error)];
     char *line = NULL;
 
+    if (entry->kind == GPU_ENTRY_GAP && gate_is_wanted("cuda"))
+        gate_note_escape(entry->text);
+    if (runtime_only_gates())
+        return;
     text_copy(text, sizeof(text), entry->text ? entry->text : "");
     for (char *at = text; (at = strpbrk(at, "\t\r\n")); at++)
         *at = ' ';
-    int length =
-        asprintf(&line, "%c\t%d\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%d\t%s\t%s\n",
-                 entry->kind, getpid(), entry->call_number, entry->start_ns, entry->end_ns,
-                 entry->lost_records, entry->in_graph, entry->kernel ? entry->kernel : "", text);
+    int length = asprintf(&line,
+                          "%c\t%d\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64
+                          "\t%d\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\n",
+                          entry->kind, getpid(), entry->call_number, entry->start_ns, entry->end_ns,
+                          entry->lost_records, entry->in_graph, entry->kernel ? entry->kernel : "",
+                          text, entry->threads, entry->queue, entry->queued_ns);
 
     if ((length < 0 || !append(line, (size_t)length)) && !said) {
         said = true;

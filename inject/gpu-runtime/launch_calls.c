@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "inject/gpu-runtime/flight.h"
+#include "inject/gpu-runtime/gating.h"
 #include "inject/gpu-runtime/journal.h"
 #include "inject/gpu-runtime/runtime.h"
 #include "inject/gpu-runtime/timing.h"
@@ -30,9 +31,13 @@ static CUresult run(const struct call *call, size_t argument, const struct rtfit
     if (stream_is_capturing(asked->stream))
         return call_pass_on(call);
     const struct kernel_name *name = handles_identify(asked->function).name;
+    uint64_t threads = 1;
 
+    for (size_t i = 0; i < 3; i++)
+        threads *= (uint64_t)asked->grid[i] * asked->block[i];
+    gating_hold(name->mangled, threads, asked->stream);
     if (runtime_is_timing())
-        return timing_launch(call, name->mangled, asked->stream);
+        return timing_launch(call, name->mangled, threads, asked->stream);
     if (name->selected)
         flight_wait();
     struct batch *batch = batch_make(1, asked->stream);

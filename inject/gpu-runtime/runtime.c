@@ -11,6 +11,7 @@
 #include "inject/gpu-runtime/journal.h"
 #include "inject/gpu-runtime/output.h"
 #include "inject/gpu-runtime/timing.h"
+#include "inject/hooks/gate_client.h"
 
 struct runtime runtime;
 
@@ -56,6 +57,11 @@ void runtime_adopt_thread(void)
 bool runtime_is_timing(void)
 {
     return !runtime.settings.choices.tool[0];
+}
+
+bool runtime_only_gates(void)
+{
+    return !runtime.folder[0] && gate_is_wanted("cuda");
 }
 
 static void turn_off(const char *reason)
@@ -131,7 +137,7 @@ static void load_once(void)
     void *frame;
 
     text_copy(runtime.folder, sizeof(runtime.folder), folder ? folder : "");
-    loaded = gpu_settings_read(runtime.folder, settings, &error);
+    loaded = runtime_only_gates() || gpu_settings_read(runtime.folder, settings, &error);
     if (!loaded) {
         fprintf(stderr, "rtfit: warning: no kernel is instrumented: %s\n", error.message);
         return;

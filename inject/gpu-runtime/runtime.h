@@ -23,6 +23,8 @@ extern struct runtime runtime;
 bool runtime_load(void);
 /* With no tool, launches are timed and nothing is patched. */
 bool runtime_is_timing(void);
+/* With a gate and no folder, they are not even timed. */
+bool runtime_only_gates(void);
 
 /* Takes the lock. False, with nothing taken, where the thread is inside already. */
 bool runtime_enter(void);

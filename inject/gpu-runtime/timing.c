@@ -1,6 +1,7 @@
 #include "inject/gpu-runtime/timing.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/number.h"
@@ -14,6 +15,9 @@
 struct pending {
     const char *name;
     uint64_t call_number;
+    uint64_t threads;
+    uint64_t queue;
+    uint64_t queued_ns;
     const struct context *context;
     CUevent start;
     CUevent end;
@@ -36,7 +40,9 @@ static bool elapsed(CUevent from, CUevent to, uint64_t *ns, struct rtfit_error *
 /* `failure` is NULL where both events were recorded. */
 static void conclude(struct pending *launch, const char *failure)
 {
-    struct gpu_entry entry = {GPU_ENTRY_TIMED, launch->call_number, .kernel = launch->name};
+    struct gpu_entry entry = {GPU_ENTRY_TIMED,        launch->call_number,
+                              .kernel = launch->name, .threads = launch->threads,
+                              .queue = launch->queue, .queued_ns = launch->queued_ns};
     struct rtfit_error error;
 
     if (!failure && DRIVER_OK(&error, cuEventSynchronize, launch->end) &&
@@ -138,9 +144,20 @@ static bool keep(const struct pending *launch, struct rtfit_error *error)
     return true;
 }
 
-CUresult timing_launch(const struct call *call, const char *name, CUstream stream)
+/* The default streams have the same handles in every context, and one in every thread. */
+static uint64_t queue_of(CUstream stream)
 {
-    struct pending launch = {name, launch_number_call()};
+    if (stream == (CUstream)CU_STREAM_PER_THREAD)
+        return (uintptr_t)context_current_handle() ^ (uint64_t)gettid() << 32;
+    return (uintptr_t)stream < CU_STREAM_PER_THREAD ? (uintptr_t)context_current_handle()
+                                                    : (uintptr_t)stream;
+}
+
+CUresult timing_launch(const struct call *call, const char *name, uint64_t threads, CUstream stream)
+{
+    if (runtime_only_gates())
+        return call_pass_on(call);
+    struct pending launch = {name, launch_number_call(), threads, queue_of(stream), clock_now_ns()};
     struct context *context = NULL;
     struct rtfit_error error;
     bool ok = context_current(&context, &error) && set_epoch(context, stream, &error) &&

@@ -1,5 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(aligned|malloc)\\.c$")
+# The gate and the model of OpenCL's traffic take these from the library. They need only libc.
+foreach(shared base/array base/error base/map base/number bandwidth/charge_lookup target/gate/bucket)
+  list(APPEND sources "${PROJECT_SOURCE_DIR}/src/${shared}.c")
+endforeach()
 add_library(hook_objects OBJECT ${sources})
 target_include_directories(hook_objects PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}")
 target_compile_options(hook_objects PRIVATE -fasynchronous-unwind-tables)

@@ -1,6 +1,7 @@
 #include "inject/hooks/hook.h"
 
 #include "inject/hooks/layer.h"
+#include "inject/hooks/opencl_command.h"
 
 /* The linker gathers what each INTERCEPT puts in this section. */
 extern struct hook *const __start_rtfit_hooks[];
@@ -39,7 +40,9 @@ void *hook_wrap(struct hook *hook, void *real)
 {
     static _Atomic bool said;
 
-    if (!hook || !hook->wrappers[0] || !real || loader_is_ours((uintptr_t)real) || !emit_channel())
+    if (!hook || !hook->wrappers[0] || !real || loader_is_ours((uintptr_t)real))
+        return real;
+    if (!emit_channel() && !(hook->api == API_OPENCL && opencl_commands_watched()))
         return real;
     /* A loader that finds its drivers and layers will only pass on calls that are traced already.
      */
@@ -51,6 +54,8 @@ void *hook_wrap(struct hook *hook, void *real)
         if (atomic_compare_exchange_strong(&hook->targets[i], &target, real) || target == real)
             return hook->wrappers[i];
     }
+    if (hook->api == API_OPENCL)
+        opencl_commands_note_gap("one OpenCL function was looked up in too many libraries");
     emit_gap(&said, "looked up one GPU function in more libraries than the hooks can tell apart, "
                     "so the calls to some of them were not traced");
     return real;

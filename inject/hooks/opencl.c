@@ -5,6 +5,7 @@
 #include "inject/hooks/backing.h"
 #include "inject/hooks/hook.h"
 #include "inject/hooks/opencl_device.h"
+#include "inject/hooks/opencl_objects.h"
 #include "inject/hooks/stack.h"
 
 #define INTERCEPT_CREATE(...) INTERCEPT(API_OPENCL, cl_mem, NULL, __VA_ARGS__)
@@ -76,7 +77,7 @@ static cl_mem finish(struct creation *creation, cl_mem memory, uint64_t bytes)
     else if (call->traced && bytes > 0 && is_refusal(*creation->status))
         call_report(call, TRACE_REFUSED, 0);
     call_end(call);
-    return memory;
+    return opencl_note_memory(memory);
 }
 
 static bool read_info(cl_mem memory, cl_uint key, void *value, size_t size)
@@ -97,7 +98,7 @@ static cl_mem finish_image(struct creation *creation, cl_mem image)
         return finish(creation, image, 0);
     if (read_info(image, CL_MEM_ASSOCIATED_MEMOBJECT, &parent, sizeof(void *)) && parent) {
         call_end(&creation->call);
-        return image;
+        return opencl_note_memory(image);
     }
     if (!read_info(image, CL_MEM_SIZE, &bytes, sizeof(bytes)) || bytes == 0)
         emit_gap(&said, "made an OpenCL image whose size the driver does not give");

@@ -1,6 +1,6 @@
 /* How a program finds OpenCL's platforms and extensions. */
 #include "inject/hooks/hook.h"
-#include "target/api/opencl.h"
+#include "inject/hooks/opencl_command.h"
 
 /* Every OpenCL program calls this, which shows that its calls do reach the hooks. */
 static cl_int trace_platforms(__typeof__(clGetPlatformIDs) *real, cl_uint capacity,
@@ -25,6 +25,13 @@ static bool allocates(const char *name)
            strstr(name, "clCreateBuffer") || strstr(name, "clCreateImage");
 }
 
+/* Vendors' commands that move data: clEnqueueMemcpyINTEL, clEnqueueSVMMemFillARM and the like. */
+static bool moves_data(const char *name)
+{
+    return strstr(name, "clEnqueue") && !strstr(name, "Acquire") && !strstr(name, "Release") &&
+           !strstr(name, "Semaphore") && !strstr(name, "Free");
+}
+
 static void *wrap_extension(const char *name, void *function)
 {
     static _Atomic bool said;
@@ -35,6 +42,10 @@ static void *wrap_extension(const char *name, void *function)
     if (!hook && allocates(name))
         emit_gap(&said, "looked up a vendor's OpenCL extension for allocating memory, which is "
                         "not traced");
+    static _Atomic bool said_of_commands;
+
+    if (!hook && moves_data(name) && !atomic_exchange(&said_of_commands, true))
+        opencl_commands_note_gap("the program looked up a vendor's own OpenCL command");
     return hook_wrap(hook, function);
 }
 

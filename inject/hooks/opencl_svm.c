@@ -1,6 +1,7 @@
 /* OpenCL's shared virtual memory. */
 #include "inject/hooks/hook.h"
 #include "inject/hooks/opencl_device.h"
+#include "inject/hooks/opencl_objects.h"
 
 static void *trace_alloc(__typeof__(clSVMAlloc) *real, cl_context context, cl_ulong flags,
                          size_t bytes, cl_uint alignment)
@@ -18,6 +19,7 @@ static void *trace_alloc(__typeof__(clSVMAlloc) *real, cl_context context, cl_ul
     if (bytes > 0)
         call_report(&call, address ? TRACE_MADE : TRACE_REFUSED, (uintptr_t)address);
     call_end(&call);
+    opencl_note_svm(address, bytes);
     return address;
 }
 INTERCEPT(API_OPENCL, void *, NULL, clSVMAlloc, trace_alloc,
@@ -29,6 +31,7 @@ static void trace_free(__typeof__(clSVMFree) *real, cl_context context, void *ad
     struct call call;
 
     call_begin(&call, API_OPENCL);
+    opencl_note_svm(address, 0);
     real(context, address);
     if (address)
         call_report(&call, TRACE_FREED, (uintptr_t)address);

@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/traffic_options.h"
-#include "recording/gpu.h"
 #include "recording/run_flags.h"
 #include "report/record.h"
 #include "target/interrupt.h"
@@ -15,6 +14,7 @@
 struct settings {
     struct record_plan plan;
     struct counter_options counter;
+    const char *accelerator_event;
     const char *cpus;
     const char *output_path;
     bool beside;
@@ -30,8 +30,10 @@ static const struct command_option options[] = {
     {"output", 'o', "FILE", option_text, offsetof(struct settings, output_path),
      "the recording (default: the program's name, with .rtfit)"},
     {"event", 0, "EVENT", option_text, offsetof(struct settings, counter.event),
-     "a perf event, model, load, gpu or none (default: the PMU, else model)",
+     "a perf event, model, load, gpu, opencl or none (default: the PMU, else model)",
      "model gpu none page-faults cache-misses"},
+    {"accelerator-event", 0, "EVENT", option_text, offsetof(struct settings, accelerator_event),
+     "record an accelerator's commands too: gpu or opencl", .choices = "gpu opencl"},
     COUNTER_OPTIONS(struct settings),
     {"interval", 0, "TIME", option_duration, offsetof(struct settings, plan.interval_ns),
      "between samples: a tenth of the period (default 100us)"},
@@ -53,23 +55,42 @@ static const struct command_option options[] = {
     {0},
 };
 
+/* `--event gpu` is short for `--event none --accelerator-event gpu`. */
+static bool choose_accelerator(struct settings *settings, struct rtfit_error *error)
+{
+    const char *event = settings->accelerator_event;
+    enum capture_kind alone = capture_kind_of(settings->counter.event);
+
+    settings->plan.accelerator = event ? capture_kind_of(event) : alone;
+    if (event && !settings->plan.accelerator)
+        return FAIL(
+            error,
+            "--accelerator-event: '%s' is neither gpu nor opencl; give a DDR counter as --event",
+            event);
+    if (alone && alone != settings->plan.accelerator)
+        return FAIL(error, "a recording holds the commands of one accelerator; leave out --event "
+                           "or --accelerator-event");
+    if (alone)
+        settings->counter.event = "none";
+    return true;
+}
+
 static bool make_plan(struct settings *settings, char **words, struct placement *placement,
                       struct rtfit_error *error)
 {
     struct record_plan *plan = &settings->plan;
 
-    plan->gpu = settings->counter.event && strcmp(settings->counter.event, GPU_EVENT) == 0;
-    if (plan->gpu)
-        settings->counter.event = "none";
+    if (!choose_accelerator(settings, error))
+        return false;
     bool counted = !settings->counter.event || strcmp(settings->counter.event, "none") != 0;
     char path[PATH_MAX];
 
     if (plan->interval_ns < MIN_INTERVAL_NS)
         return FAIL(error, "--interval: the shortest is %s", format_duration(MIN_INTERVAL_NS).text);
     if (plan->runs == 0)
-        plan->runs = counted || plan->gpu ? MIN_RUNS_FOR_MARGIN : 1;
+        plan->runs = counted || plan->accelerator ? MIN_RUNS_FOR_MARGIN : 1;
     plan->invocation = (struct invocation){words, &placement->measured, OUTPUT_DISCARDED,
-                                           plan->gpu || plan->runs + plan->warmup_runs > 1};
+                                           plan->accelerator || plan->runs + plan->warmup_runs > 1};
     if (settings->show_output)
         plan->invocation.output = settings->json ? OUTPUT_TO_STDERR : OUTPUT_SHOWN;
     plan->placement = placement;

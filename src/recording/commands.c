@@ -34,6 +34,20 @@ bool source_is_of_commands(const struct traffic_source *source)
            strcmp(source->read_event, OPENCL_READ_EVENT) == 0;
 }
 
+const char *recording_command_caveat_key(const struct recording *recording)
+{
+    struct traffic_source source = recording_traffic_source(recording);
+
+    return source_is_of_commands(&source) ? "caveat" : PROPERTY_ACCELERATOR_CAVEAT;
+}
+
+void command_fit(struct accelerator_command *command, uint64_t wall_ns)
+{
+    command->start_ns = min_u64(command->start_ns, wall_ns - 1);
+    command->queued_ns = min_u64(command->queued_ns, command->start_ns);
+    command->end_ns = min_u64(max_u64(command->end_ns, command->start_ns + 1), wall_ns);
+}
+
 bool recording_add_command(struct recording *recording, const struct accelerator_command *command,
                            const char *name, struct rtfit_error *error)
 {

@@ -59,6 +59,12 @@ enum evidence recording_command_evidence(const struct recording *recording);
 /* Whether the samples were made from commands, and so say nothing of the CPU. */
 bool source_is_of_commands(const struct traffic_source *source);
 
+/* The property that says what the commands' traffic leaves out. Set the traffic source first. */
+const char *recording_command_caveat_key(const struct recording *recording);
+
+/* Puts its times in order and within a run, which clocks that differ a little may have undone. */
+void command_fit(struct accelerator_command *command, uint64_t wall_ns);
+
 /* Adds to the run that is open, in any order. `name` is a kernel's, or in brackets a transfer's. */
 bool recording_add_command(struct recording *recording, const struct accelerator_command *command,
                            const char *name, struct rtfit_error *error);

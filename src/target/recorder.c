@@ -10,7 +10,6 @@
 #include "base/shell_words.h"
 #include "recording/memory.h"
 #include "recording/run_flags.h"
-#include "target/gpu/timed_run.h"
 #include "target/interrupt.h"
 #include "target/load/thrasher.h"
 #include "target/machine.h"
@@ -26,10 +25,8 @@ struct run {
     struct sampler sampler;
     struct job_watcher watcher;
     uint64_t preempted_ns;
-    /* NULL unless the traffic is the GPU's. */
-    const struct counted_run *counted;
-    struct gpu_session gpu;
-    struct samples gpu_samples;
+    const struct capture *capture;
+    struct capture_run captured;
 };
 
 static bool describe_command(const struct record_plan *plan, struct recording *recording,
@@ -130,12 +127,13 @@ static struct run_info summarise(const struct record_plan *plan, const struct ru
 
     if (plan->counter->kind)
         info = run_of_samples(&plan->counter->source, &run->sampler.samples, true);
-    if (run->gpu_samples.count > 0)
-        info = run_of_samples(&gpu_traffic_source, &run->gpu_samples, false);
+    if (run->captured.samples.count > 0)
+        info = run_of_samples(capture_source(run->capture), &run->captured.samples, false);
     info.preempted_ns = run->preempted_ns;
     info.flags |= run->watcher.summary.run_flags;
     /* With no counter, no figure rests on the times. */
-    if ((plan->counter->kind || plan->gpu) && counts_as_preempted(info.preempted_ns, info.wall_ns))
+    if ((plan->counter->kind || plan->accelerator) &&
+        counts_as_preempted(info.preempted_ns, info.wall_ns))
         info.flags |= RUN_PREEMPTED;
     if (was_multiplexed(last->enabled_ns, last->running_ns))
         info.flags |= RUN_MULTIPLEXED;
@@ -153,14 +151,15 @@ static bool note_allocation(const struct allocation_event *event, void *context,
 static bool store_samples(struct run *run, bool failed, struct recording *recording,
                           struct rtfit_error *error)
 {
+    const struct samples *counted = &run->sampler.samples;
     uint64_t start_ns = run->program.start_ns;
+    uint64_t wall_ns = counted->count > 0 ? counted->items[counted->count - 1].wall_ns
+                                          : excess_u64(run->program.report->end_ns, start_ns);
 
-    if (!run->counted || failed)
-        return recording_add_samples(recording, &run->sampler.samples, error);
-    return timed_run_store(&run->gpu, run->counted, start_ns,
-                           excess_u64(run->program.report->end_ns, start_ns), recording,
-                           &run->gpu_samples, error) &&
-           recording_add_samples(recording, &run->gpu_samples, error);
+    return (failed ||
+            capture_run_store(run->capture, &run->captured, start_ns, wall_ns, recording, error)) &&
+           recording_add_samples(recording, counted->count > 0 ? counted : &run->captured.samples,
+                                 error);
 }
 
 static bool store_jobs(struct run *run, struct recording *recording, struct rtfit_error *error)
@@ -212,19 +211,14 @@ static bool conclude(const struct record_plan *plan, struct run *run, bool is_wa
 static bool prepare_launch(const struct record_plan *plan, struct run *run,
                            struct rtfit_error *error)
 {
-    char *const *hooks = tracer_environment(run->tracer);
-    struct gpu_settings timing = gpu_settings_default();
-
-    if (!run->counted)
-        return launch_init(&run->launch, &plan->invocation, hooks, error);
-    return gpu_session_open(&run->gpu, &timing, hooks, error) &&
-           launch_init(&run->launch, &plan->invocation, run->gpu.environment.items, error);
+    return capture_run_open(run->capture, tracer_environment(run->tracer), &run->captured, error) &&
+           launch_init(&run->launch, &plan->invocation, run->captured.environment, error);
 }
 
-static bool record_run(const struct record_plan *plan, const struct counted_run *counted,
+static bool record_run(const struct record_plan *plan, const struct capture *capture,
                        bool is_warmup, struct recording *recording, struct rtfit_error *error)
 {
-    struct run run = {.counted = plan->gpu ? counted : NULL};
+    struct run run = {.capture = capture};
     bool ok = tracer_open(&plan->trace, &run.tracer, error) && prepare_launch(plan, &run, error) &&
               job_watcher_open(&run.watcher, &plan->jobs, plan->counter->source.emulated,
                                &run.launch, error) &&
@@ -238,8 +232,7 @@ static bool record_run(const struct record_plan *plan, const struct counted_run 
     job_watcher_close(&run.watcher);
     launch_release(&run.launch);
     tracer_close(run.tracer);
-    gpu_session_close(&run.gpu);
-    free(run.gpu_samples.items);
+    capture_run_close(&run.captured);
     return ok;
 }
 
@@ -247,7 +240,7 @@ bool record_runs(const struct record_plan *plan, struct recording *recording,
                  struct rtfit_error *error)
 {
     bool counted = plan->counter->kind != NULL;
-    struct counted_run gpu_counts = {0};
+    struct capture capture = {plan->accelerator, !counted};
     bool ok = describe_command(plan, recording, error) &&
               (!plan->beside ||
                recording_set_text(recording, "beside", plan->beside->description, error)) &&
@@ -257,22 +250,18 @@ bool record_runs(const struct record_plan *plan, struct recording *recording,
 
     if (counted)
         warn_of_conditions(plan);
-    if (ok && plan->gpu) {
-        log_progress("counting the GPU's traffic");
-        ok = counted_run_make(&plan->invocation, plan->any_status, &gpu_counts, error) &&
-             timed_runs_describe(&gpu_counts, recording, error);
-    }
+    ok = ok && capture_begin(&capture, &plan->invocation, plan->any_status, recording, error);
     for (uint64_t i = 0; ok && i < plan->warmup_runs && !interrupt_signal(); i++) {
         log_progress("warming up");
-        ok = record_run(plan, &gpu_counts, true, recording, error);
+        ok = record_run(plan, &capture, true, recording, error);
     }
     for (uint64_t i = 0; ok && i < plan->runs && !interrupt_signal(); i++) {
         log_steps("run", i, plan->runs);
-        ok = record_run(plan, &gpu_counts, false, recording, error);
+        ok = record_run(plan, &capture, false, recording, error);
     }
     log_steps_end();
-    counted_run_release(&gpu_counts);
+    capture_release(&capture);
     if (!ok && !interrupt_signal())
         return false;
-    return !(counted || plan->gpu) || recording_flag_outliers(recording, error);
+    return !(counted || plan->accelerator) || recording_flag_outliers(recording, error);
 }

@@ -2,6 +2,7 @@
 #ifndef TARGET_RECORDER_H
 #define TARGET_RECORDER_H
 
+#include "target/accelerator/capture.h"
 #include "target/counter/counter.h"
 #include "target/cpus.h"
 #include "target/jobs/watcher.h"
@@ -20,8 +21,8 @@ struct record_plan {
     uint64_t interval_ns;
     /* A non-zero exit status is the program's normal one. */
     bool any_status;
-    /* The traffic is that of its GPU kernels, and there is no counter. */
-    bool gpu;
+    /* Whose commands are recorded. With no counter, the traffic is theirs. */
+    enum capture_kind accelerator;
 };
 
 /* Stops early, and succeeds, at an interrupt. The runs committed so far stay in every case. */

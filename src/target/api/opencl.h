@@ -19,6 +19,7 @@ typedef struct opencl_command_queue *cl_command_queue;
 typedef struct opencl_context *cl_context;
 typedef struct opencl_device *cl_device_id;
 typedef struct opencl_event *cl_event;
+typedef struct opencl_kernel *cl_kernel;
 typedef struct opencl_memory *cl_mem;
 typedef struct opencl_platform *cl_platform_id;
 
@@ -53,10 +54,38 @@ enum {
     CL_MEM_COPY_HOST_PTR = 1 << 5,
 
     CL_MAP_READ = 1 << 0,
+
+    /* For opencl_command_calls.h. */
+    CL_COMPLETE = 0,
+    CL_QUEUE_CONTEXT = 0x1090,
+    CL_QUEUE_PROPERTIES = 0x1093,
+    CL_MEM_FLAGS = 0x1101,
+    CL_IMAGE_ELEMENT_SIZE = 0x1111,
+    CL_KERNEL_FUNCTION_NAME = 0x1190,
+    CL_KERNEL_NUM_ARGS = 0x1191,
+    CL_KERNEL_REFERENCE_COUNT = 0x1192,
+    CL_KERNEL_ARG_ADDRESS_QUALIFIER = 0x1196,
+    CL_KERNEL_ARG_ACCESS_QUALIFIER = 0x1197,
+    CL_KERNEL_ARG_TYPE_QUALIFIER = 0x1199,
+    CL_KERNEL_ARG_ADDRESS_GLOBAL = 0x119B,
+    CL_KERNEL_ARG_ADDRESS_CONSTANT = 0x119D,
+    CL_KERNEL_ARG_ACCESS_READ_ONLY = 0x11A0,
+    CL_KERNEL_ARG_ACCESS_WRITE_ONLY = 0x11A1,
+    CL_KERNEL_EXEC_INFO_SVM_PTRS = 0x11B6,
+    CL_PROFILING_COMMAND_QUEUED = 0x1280,
+    CL_PROFILING_COMMAND_START = 0x1282,
+    CL_PROFILING_COMMAND_END = 0x1283,
+    CL_MAP_WRITE_INVALIDATE_REGION = 1 << 2,
+    CL_MEM_WRITE_ONLY = 1 << 1,
+    CL_MEM_READ_ONLY = 1 << 2,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1 << 0,
+    CL_QUEUE_PROFILING_ENABLE = 1 << 1,
+    CL_KERNEL_ARG_TYPE_CONST = 1 << 0,
 };
 
 #define CL_DEVICE_TYPE_ALL 0xFFFFFFFF
 
 #include "target/api/opencl_calls.h"
+#include "target/api/opencl_command_calls.h"
 
 #endif

@@ -21,7 +21,8 @@
 
 /*
  * Every process appends whole lines to this, with tabs between the cells:
- * kind, pid, call number, start_ns, end_ns, lost records, 1 for a node of a graph, kernel, text.
+ * kind, pid, call number, start_ns, end_ns, lost records, 1 for a node of a graph, kernel, text,
+ * threads, queue, queued_ns.
  */
 #define GPU_JOURNAL_FILE "journal"
 
@@ -57,6 +58,11 @@ struct gpu_entry {
     const char *kernel;
     const char *text;
     uint64_t process;
+    /* Of GPU_ENTRY_TIMED: its size, stream and time of launch, as struct accelerator_command has.
+     */
+    uint64_t threads;
+    uint64_t queue;
+    uint64_t queued_ns;
 };
 
 static inline bool gpu_entry_warns(const struct gpu_entry *entry)

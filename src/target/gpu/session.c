@@ -11,11 +11,11 @@
 #include "target/helper_path.h"
 #include "target/trace/environment.h"
 
-#define JOURNAL_CELLS 9
+#define JOURNAL_CELLS 12
 
 typedef bool line_reader(char *line, void *context, struct rtfit_error *error);
 
-static bool make_folder(struct gpu_session *session, struct rtfit_error *error)
+bool gpu_session_make_folder(struct gpu_session *session, struct rtfit_error *error)
 {
     const char *parent = getenv("TMPDIR");
     char path[PATH_MAX];
@@ -37,7 +37,8 @@ bool gpu_session_open(struct gpu_session *session, const struct gpu_settings *se
     struct word_list *environment = &session->environment;
     char runtime[PATH_MAX];
 
-    return helper_path(GPU_RUNTIME_LIBRARY, runtime, error) && make_folder(session, error) &&
+    return helper_path(GPU_RUNTIME_LIBRARY, runtime, error) &&
+           gpu_session_make_folder(session, error) &&
            gpu_settings_write(settings, session->folder, error) &&
            trace_environment_add(environment, hooks, error) &&
            word_list_add(environment, error, GPU_RUNTIME_VARIABLE "=%s", runtime) &&
@@ -94,6 +95,9 @@ static bool read_entry(char *line, void *context, struct rtfit_error *error)
         .in_graph = cells[6][0] == '1',
         .kernel = cells[7],
         .text = cells[8],
+        .threads = strtoull(cells[9], NULL, 10),
+        .queue = strtoull(cells[10], NULL, 10),
+        .queued_ns = strtoull(cells[11], NULL, 10),
     };
 
     return walk->visit(&entry, walk->context, error);

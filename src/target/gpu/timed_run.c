@@ -10,18 +10,11 @@
 
 #define CAVEAT                                                                                \
     "these are the kernels' requests to the GPU's cache, not DRAM transactions, and neither " \
-    "copies nor the CPU's traffic are counted"
+    "copies nor the CPU's traffic are among them"
 
 const struct traffic_source gpu_traffic_source = {EVIDENCE_PROXY, .read_event = GPU_READ_EVENT,
                                                   .write_event = GPU_WRITE_EVENT,
                                                   .event_bytes = RTFIT_SECTOR_BYTES};
-
-struct stretch {
-    uint64_t start_ns;
-    uint64_t end_ns;
-    uint64_t reads;
-    uint64_t writes;
-};
 
 struct timed_run {
     const struct counted_run *counted;
@@ -31,7 +24,7 @@ struct timed_run {
     /* For each counted kernel, its first launch that has not been taken. */
     size_t *untaken;
     uint64_t launches;
-    ARRAY_OF(struct stretch) stretches;
+    struct commands *commands;
 };
 
 bool timed_runs_describe(const struct counted_run *counted, struct recording *recording,
@@ -41,8 +34,7 @@ bool timed_runs_describe(const struct counted_run *counted, struct recording *re
 
     snprintf(caveat, sizeof(caveat), "%s%s", counted->gaps, CAVEAT);
     log_note("%s", CAVEAT);
-    return recording_set_traffic_source(recording, &gpu_traffic_source, error) &&
-           recording_set_text(recording, "caveat", caveat, error);
+    return recording_set_text(recording, recording_command_caveat_key(recording), caveat, error);
 }
 
 static bool note_missing(struct recording *recording, const char *kernel, const char *reason,
@@ -61,11 +53,12 @@ static bool note_missing(struct recording *recording, const char *kernel, const 
 static bool note_uncounted(struct recording *recording, const char *opcodes,
                            struct rtfit_error *error)
 {
+    const char *key = recording_command_caveat_key(recording);
     struct rtfit_error caveat;
 
     if (!*opcodes)
         return true;
-    error_set(&caveat, 0, "%s,", recording_text(recording, "caveat"));
+    error_set(&caveat, 0, "%s,", recording_text(recording, key));
     if (text_ends_with(caveat.message, CAVEAT ","))
         error_append(&caveat, " nor accesses by");
     for (const char *at = opcodes; *at; at += strspn(at, ", ")) {
@@ -78,7 +71,7 @@ static bool note_uncounted(struct recording *recording, const char *opcodes,
         at += length;
     }
     caveat.message[strlen(caveat.message) - 1] = '\0';
-    return recording_set_text(recording, "caveat", caveat.message, error);
+    return recording_set_text(recording, key, caveat.message, error);
 }
 
 static void take_counts(struct timed_run *run, struct gpu_launch *launch)
@@ -97,14 +90,24 @@ static void take_counts(struct timed_run *run, struct gpu_launch *launch)
 }
 
 static bool add_traffic(struct timed_run *run, const struct gpu_launch *launch,
-                        struct rtfit_error *error)
+                        const struct gpu_entry *entry, struct rtfit_error *error)
 {
-    struct stretch stretch = {launch->start_ns, launch->end_ns, launch->traffic.read_sectors,
-                              launch->traffic.written_sectors};
-
-    if (stretch.reads == NOT_RECORDED)
+    if (launch->traffic.read_sectors == NOT_RECORDED)
         return note_missing(run->recording, launch->kernel, launch->uncounted, error);
-    return ARRAY_PUSH(&run->stretches, stretch, error) &&
+    struct accelerator_command command = {
+        .process = launch->process,
+        .queue = entry->queue,
+        .size = entry->threads,
+        .queued_ns = excess_u64(entry->queued_ns, run->start_ns),
+        .start_ns = launch->start_ns,
+        .end_ns = launch->end_ns,
+        .read_bytes = launch->traffic.read_sectors * RTFIT_SECTOR_BYTES,
+        .written_bytes = launch->traffic.written_sectors * RTFIT_SECTOR_BYTES,
+    };
+
+    command_fit(&command, run->wall_ns);
+    return recording_add_command(run->recording, &command, launch->kernel, error) &&
+           ARRAY_PUSH(run->commands, command, error) &&
            note_uncounted(run->recording, launch->uncounted, error);
 }
 
@@ -134,7 +137,7 @@ static bool store_launch(const struct gpu_entry *entry, void *context, struct rt
     launch.end_ns =
         min_u64(launch.start_ns + max_u64(entry->end_ns - entry->start_ns, 1), run->wall_ns);
     return recording_add_gpu_launch(run->recording, &launch, error) &&
-           add_traffic(run, &launch, error);
+           add_traffic(run, &launch, entry, error);
 }
 
 static bool check_all_taken(const struct timed_run *run, struct rtfit_error *error)
@@ -147,60 +150,26 @@ static bool check_all_taken(const struct timed_run *run, struct rtfit_error *err
     return true;
 }
 
-static int by_start(const void *left, const void *right)
-{
-    const struct stretch *a = left;
-    const struct stretch *b = right;
-
-    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
-}
-
-/* Launches that overlap share a sample. */
-static bool make_samples(struct timed_run *run, struct samples *samples, struct rtfit_error *error)
-{
-    struct sample total = {0};
-
-    if (run->stretches.count > 0)
-        qsort(run->stretches.items, run->stretches.count, sizeof(struct stretch), by_start);
-    for (size_t i = 0; i < run->stretches.count; i++) {
-        const struct stretch *stretch = &run->stretches.items[i];
-
-        if (stretch->start_ns < total.wall_ns) {
-            samples->count--;
-        } else if (stretch->start_ns > total.wall_ns) {
-            total.wall_ns = stretch->start_ns;
-            if (!ARRAY_PUSH(samples, total, error))
-                return false;
-        }
-        total.wall_ns = max_u64(total.wall_ns, stretch->end_ns);
-        total.reads += stretch->reads;
-        total.writes += stretch->writes;
-        if (!ARRAY_PUSH(samples, total, error))
-            return false;
-    }
-    if (total.wall_ns == run->wall_ns)
-        return true;
-    total.wall_ns = run->wall_ns;
-    return ARRAY_PUSH(samples, total, error);
-}
-
 bool timed_run_store(const struct gpu_session *session, const struct counted_run *counted,
                      uint64_t start_ns, uint64_t wall_ns, struct recording *recording,
-                     struct samples *samples, struct rtfit_error *error)
+                     struct commands *commands, struct rtfit_error *error)
 {
-    struct timed_run run = {counted, recording, start_ns, max_u64(wall_ns, 1),
-                            calloc(counted->kernels.count, sizeof(size_t))};
+    struct timed_run run = {counted,
+                            recording,
+                            start_ns,
+                            max_u64(wall_ns, 1),
+                            calloc(counted->kernels.count, sizeof(size_t)),
+                            .commands = commands};
 
     if (!run.untaken)
         return FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < counted->kernels.count; i++)
         run.untaken[i] = counted->kernels.items[i].first;
     bool ok = gpu_session_each_entry(session, store_launch, &run, error) &&
-              check_all_taken(&run, error) && make_samples(&run, samples, error) &&
+              check_all_taken(&run, error) &&
               (recording_run_count(recording) > 0 ||
                counted_run_store_buffers(counted, recording, error));
 
     free(run.untaken);
-    free(run.stretches.items);
     return ok;
 }
