@@ -87,7 +87,7 @@ static bool limits_a_dead_counter(const struct forecast *forecast)
             workload->source.evidence != EVIDENCE_MODELLED);
 }
 
-static enum verdict verdict_of(const struct forecast *forecast)
+enum verdict forecast_verdict(const struct forecast *forecast)
 {
     uint64_t deadline_ns = forecast->request->deadline_ns;
 
@@ -112,7 +112,7 @@ static bool judge_deadline(struct forecast *forecast, struct predictor *predicto
     if (!predictor_figure(predictor, ample_budget(predictor), request->basis,
                           &forecast->unlimited_ns, error))
         return false;
-    forecast->verdict = verdict_of(forecast);
+    forecast->verdict = forecast_verdict(forecast);
     if (forecast->verdict != VERDICT_HOLDS && forecast->verdict != VERDICT_BUDGET_TOO_SMALL)
         return true;
     return smallest_budget(predictor, request->basis, request->deadline_ns,
@@ -132,16 +132,21 @@ static bool fill_curve(const struct forecast *forecast, struct predictor *predic
                              error);
 }
 
-bool forecast_make(struct workload *workload, const struct forecast_request *request,
-                   struct forecast *forecast, struct rtfit_error *error)
+bool forecast_begin(struct workload *workload, const struct forecast_request *request,
+                    struct forecast *forecast, struct rtfit_error *error)
 {
-    struct predictor predictor = {0};
-
     *forecast = (struct forecast){workload, request, .smallest_budget_events = NOT_RECORDED,
                                   .unlimited_ns = NOT_RECORDED};
     if (request->board.line_bytes > 0 && workload->source.size_is_assumed)
         workload->source.event_bytes = request->board.line_bytes;
-    bool ok = summarise_runs(forecast, error) && settle_terms(forecast, error) &&
+    return summarise_runs(forecast, error) && settle_terms(forecast, error);
+}
+
+bool forecast_make(struct workload *workload, const struct forecast_request *request,
+                   struct forecast *forecast, struct rtfit_error *error)
+{
+    struct predictor predictor = {0};
+    bool ok = forecast_begin(workload, request, forecast, error) &&
               workload_add_latency(workload, request->board.contention_latency_ns, error) &&
               predictor_init(&predictor, workload->runs.items, workload->runs.count,
                              &forecast->terms, error) &&

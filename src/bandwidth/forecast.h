@@ -72,6 +72,11 @@ struct forecast {
 bool forecast_make(struct workload *workload, const struct forecast_request *request,
                    struct forecast *forecast, struct rtfit_error *error);
 
+/* Two of its steps: the runs and the terms; and the verdict, from the rows and unlimited_ns. */
+bool forecast_begin(struct workload *workload, const struct forecast_request *request,
+                    struct forecast *forecast, struct rtfit_error *error);
+enum verdict forecast_verdict(const struct forecast *forecast);
+
 /* The figure that the deadline is held against. */
 uint64_t forecast_figure(const struct forecast *forecast, const struct prediction *prediction);
 /* There is no deadline, or it is met. */

@@ -26,6 +26,7 @@ struct phased_profile {
     uint64_t phases;
     /* The time in which a command ran, with no limit. */
     uint64_t busy_ns;
+    uint64_t largest_command_bytes;
     /* The highest bandwidth of any command, which a gate does not lower. */
     uint64_t peak_bytes_per_s;
 };
@@ -59,6 +60,10 @@ struct phased_predictor {
     struct phased_profile profile;
     struct phased_state *state;
 };
+
+/* Fails, with the place, where the board gates one API and the commands are of the other. */
+bool phased_check_gate(const struct board *board, const struct board_accelerator *accelerator,
+                       const struct workload *workload, struct rtfit_error *error);
 
 /*
  * Where the workload has commands and a CPU's samples, apply the board's contention latency to it

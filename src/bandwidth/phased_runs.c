@@ -1,6 +1,9 @@
 #include "bandwidth/phased_runs.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "bandwidth/board.h"
 
 static uint64_t bytes_of(uint64_t events, uint64_t event_bytes)
 {
@@ -74,6 +77,8 @@ static void add_to_profile(const struct phased_run *run, struct phased_profile *
 
         bytes[READS] += command->read_bytes;
         bytes[WRITES] += command->written_bytes;
+        profile->largest_command_bytes =
+            max_u64(profile->largest_command_bytes, command_bytes(command));
         profile->peak_bytes_per_s = max_recorded(profile->peak_bytes_per_s, peak);
     }
     for (enum channel channel = READS; channel < CHANNELS; channel++)
@@ -132,6 +137,19 @@ static bool charge_runs(const struct workload *workload, const struct charges *c
                 max_u64(largest, before->end_ns > 0 ? charge_of(charges, before) : 0);
     }
     return true;
+}
+
+bool phased_check_gate(const struct board *board, const struct board_accelerator *accelerator,
+                       const struct workload *workload, struct rtfit_error *error)
+{
+    bool is_opencl = strcmp(workload->accelerator_event, OPENCL_EVENT) == 0;
+
+    if (!*workload->accelerator_event ||
+        accelerator->control != (is_opencl ? CONTROL_CUDA_GATE : CONTROL_OPENCL_GATE))
+        return true;
+    return FAIL(error,
+                "%s:%zu: the gate of %s would not see the recorded commands; make it 'gate: %s'",
+                board->file, accelerator->line, accelerator->name, is_opencl ? "opencl" : "cuda");
 }
 
 static bool check_workload(const struct workload *workload, const struct limiter *limiter,

@@ -104,24 +104,6 @@ static bool choose_files(struct settings *settings, const struct tool_file *tool
            (!settings->output || make_absolute(settings->output, choices->output, error));
 }
 
-/* An interrupt is the program's to act on, and the summary still follows. */
-static bool run_to_end(struct program *program, struct rtfit_error *error)
-{
-    bool from_terminal;
-
-    if (!program_release(program, error))
-        return false;
-    while (!program->finished) {
-        if (!program_wait(program, NO_DEADLINE, error))
-            return false;
-        for (int signal; (signal = interrupt_take(&from_terminal));) {
-            if (!from_terminal)
-                program_signal(program, signal);
-        }
-    }
-    return true;
-}
-
 static int summarise(const struct command *command, const struct gpu_session *session, bool json,
                      int status)
 {
@@ -146,7 +128,8 @@ static int run_program(const struct command *command, const struct settings *set
     struct rtfit_error error;
     bool found = launch_init(&launch, &invocation, session->environment.items, &error);
     bool ran = found && (!settings->output || empty_file(settings->output, &error)) &&
-               program_prepare(&launch, &program, &error) && run_to_end(&program, &error);
+               program_prepare(&launch, &program, &error) &&
+               program_run_forwarding(&program, &error);
     int status;
 
     if (ran && program_check_started(&program, &error))

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cli/commands.h"
+#include "cli/gate_options.h"
 #include "cli/program_status.h"
 #include "cli/traffic_options.h"
 #include "report/run.h"
@@ -17,6 +18,7 @@ struct settings {
     struct option_pids pids;
     bool whole_cpus;
     enum regulator_method method;
+    struct gate_options gate;
     bool json;
 };
 
@@ -47,6 +49,7 @@ static const struct command_option options[] = {
      "hold all that runs on the CPUs of --cpu instead"},
     {"method", 0, "METHOD", option_method, offsetof(struct settings, method),
      "insist on throttle or signals (default: the first allowed)", "throttle signals"},
+    GATE_OPTIONS(struct settings),
     {"json", 0, NULL, option_flag, offsetof(struct settings, json),
      "print one JSON object; the program's stdout goes to stderr"},
     {0},
@@ -74,7 +77,8 @@ static bool set_up(const struct settings *settings, const char *cpus, struct pla
     return interrupts_catch(error);
 }
 
-static int run_program(const struct command *command, const struct settings *settings, char **words)
+static int run_regulated(const struct command *command, const struct settings *settings,
+                         struct gate_visit *gate, char **words)
 {
     struct counter counter;
     struct placement placement;
@@ -87,7 +91,7 @@ static int run_program(const struct command *command, const struct settings *set
 
     if (!set_up(settings, settings->cpus, &placement, &setup, &error))
         return command_failed(command, &error);
-    bool found = launch_init(&launch, &invocation, NULL, &error);
+    bool found = launch_init(&launch, &invocation, gate->environment.items, &error);
     bool ok = found && regulator_run(&setup, &launch, &run, &error);
     int start_error = found ? run.start_error : error.system_error;
 
@@ -97,9 +101,59 @@ static int run_program(const struct command *command, const struct settings *set
     int status = status_of_program(words[0], run.wait_status);
 
     warn_of_run(&setup, &run);
+    bool gated = gate_is_requested(&settings->gate);
+
     /* The text goes to stderr, because stdout is the program's. */
-    if (!report_run(&setup, &run, status, settings->json, settings->json ? stdout : stderr, &error))
+    if ((gated && !gate_visit_count(gate, &error)) ||
+        !report_run(&setup, &run, gated ? &gate->state : NULL, status, settings->json,
+                    settings->json ? stdout : stderr, &error))
         return command_failed(command, &error);
+    return status;
+}
+
+static int run_only_gated(const struct command *command, const struct settings *settings,
+                          struct gate_visit *gate, char **words)
+{
+    struct placement placement;
+    struct invocation invocation = {words, settings->cpus ? &placement.measured : NULL,
+                                    settings->json ? OUTPUT_TO_STDERR : OUTPUT_SHOWN};
+    struct launch launch = {0};
+    struct program program = {0};
+    struct rtfit_error error;
+
+    if ((settings->cpus && !placement_choose(settings->cpus, true, &placement, &error)) ||
+        !interrupts_catch(&error))
+        return command_failed(command, &error);
+    bool found = launch_init(&launch, &invocation, gate->environment.items, &error);
+    bool ran = found && program_prepare(&launch, &program, &error) &&
+               program_run_forwarding(&program, &error);
+    bool started = ran && program_check_started(&program, &error);
+    int status = started
+                     ? status_of_program(words[0], program.report->wait_status)
+                     : status_of_failure(command, &error, ran || !found ? error.system_error : 0);
+
+    program_close(&program);
+    launch_release(&launch);
+    if (started && (!gate_visit_count(gate, &error) ||
+                    !report_gated_run(&gate->state, status, settings->json,
+                                      settings->json ? stdout : stderr, &error)))
+        return command_failed(command, &error);
+    return status;
+}
+
+static int run_program(const struct command *command, const struct settings *settings, char **words)
+{
+    struct gate_visit gate = {0};
+    struct rtfit_error error;
+    int status;
+
+    if (!gate_visit_begin(&settings->gate, settings->period_ns, &gate, &error))
+        status = command_failed(command, &error);
+    else if (settings->budgets[READS].amount > 0)
+        status = run_regulated(command, settings, &gate, words);
+    else
+        status = run_only_gated(command, settings, &gate, words);
+    gate_visit_leave(&gate);
     return status;
 }
 
@@ -144,7 +198,7 @@ static int hold_running(const struct command *command, struct settings *settings
     int status = run.unheld_periods > 0 ? STATUS_OWN_FAILURE : STATUS_HOLDS;
 
     warn_of_run(&setup, &run);
-    return report_run(&setup, &run, status, settings->json, stdout, &error)
+    return report_run(&setup, &run, NULL, status, settings->json, stdout, &error)
                ? status
                : command_failed(command, &error);
 }
@@ -159,6 +213,8 @@ static bool check_subject(const struct settings *settings, bool has_program,
                     run_command.example);
     if (subjects > 1)
         return FAIL(error, "give only one of a program to run, --pid and --whole-cpus");
+    if (!has_program && gate_is_requested(&settings->gate))
+        return FAIL(error, "a program that is already running cannot be gated; give one to start");
     if (settings->pids.count > 0 && settings->cpus)
         return FAIL(error, "--cpu does not move a running program; use 'taskset -a -p -c %s %d'",
                     settings->cpus, settings->pids.items[0]);
@@ -168,6 +224,14 @@ static bool check_subject(const struct settings *settings, bool has_program,
            FAIL(error, "a whole CPU cannot be stalled with signals; leave out --method");
 }
 
+/* An option for the CPU's limit must not pass as if it applied. */
+static bool gates_alone(const struct settings *settings)
+{
+    return gate_is_requested(&settings->gate) && settings->budgets[WRITES].amount == 0 &&
+           !settings->counter.event && !settings->counter.write_event &&
+           settings->method == METHOD_BEST;
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
     struct settings settings = {.period_ns = DEFAULT_PERIOD_NS, .method = METHOD_BEST};
@@ -175,7 +239,7 @@ static int run(const struct command *command, int argc, char **argv)
     struct rtfit_error error;
     bool ok = command_parse(command, argc, argv, &settings, &operands, &error) &&
               check_subject(&settings, operands.program != NULL, &error) &&
-              (settings.budgets[READS].amount > 0 ||
+              (settings.budgets[READS].amount > 0 || gates_alone(&settings) ||
                FAIL(&error, "give a budget, like --budget 200MiB/s"));
 
     if (!ok)

@@ -51,12 +51,15 @@ static void warn_of_recording(const struct recording *recording, const struct re
     const char *command = recording_text(recording, "command");
     const char *first_command = recording_text(first, "command");
     const char *caveat = recording_text(recording, "caveat");
+    const char *accelerator_caveat = recording_text(recording, PROPERTY_ACCELERATOR_CAVEAT);
     const char *cpus = recording_text(recording, "cpus");
     const char *name = recording_name(recording);
 
     recording_warn_of_flags(recording);
     if (caveat)
         log_warning("%s: of its event: %s", name, caveat);
+    if (accelerator_caveat)
+        log_warning("%s: of its accelerator: %s", name, accelerator_caveat);
     if (recording_number(recording, "kernel_counted") == 0 &&
         !recording_traffic_source(recording).emulated)
         log_warning("%s: kernel mode was not counted, so its counts are low", name);

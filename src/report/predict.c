@@ -14,11 +14,10 @@ static struct formatted budget_text(const struct forecast *forecast, uint64_t ev
     return format_budget(events, forecast->workload->source.event_bytes, forecast->terms.period_ns);
 }
 
-void warn_of_forecast(const struct forecast *forecast)
+void warn_of_cpu_terms(const struct forecast *forecast)
 {
     uint64_t period_ns = forecast->terms.period_ns;
     uint64_t interval_ns = forecast->workload->interval_ns;
-    bool fails_leave_one_out = false;
 
     /* A tenth of the period, with room for late samples. */
     if (interval_ns > period_ns / 8)
@@ -27,14 +26,20 @@ void warn_of_forecast(const struct forecast *forecast)
             "too low, and the other figures are loose; sample every %s",
             format_duration(interval_ns).text, format_duration(period_ns).text,
             format_duration(period_ns / 10).text);
+    if (forecast->overhead_source == OVERHEAD_UNKNOWN)
+        log_warning("the regulator's overheads were not recorded and are taken as zero; give them "
+                    "with --board");
+}
+
+void warn_of_spread(const struct forecast *forecast)
+{
+    bool fails_leave_one_out = false;
+
     if (forecast->workload->job_count > 0 && forecast->workload->program_runs < MIN_PROGRAM_RUNS)
         log_warning(
             "the jobs come from fewer than %d runs of the program, so the bound says little "
             "of what changes from one start to the next; record more runs",
             MIN_PROGRAM_RUNS);
-    if (forecast->overhead_source == OVERHEAD_UNKNOWN)
-        log_warning("the regulator's overheads were not recorded and are taken as zero; give them "
-                    "with --board");
     for (size_t i = 0; i < forecast->prediction_count; i++)
         fails_leave_one_out |= forecast->predictions[i].fails_leave_one_out;
     if (fails_leave_one_out)
@@ -42,7 +47,21 @@ void warn_of_forecast(const struct forecast *forecast)
                     "break this one; record more runs, or give a wider --margin");
 }
 
-static void print_margin(const struct forecast *forecast, FILE *out)
+void warn_of_forecast(const struct forecast *forecast)
+{
+    const struct workload *workload = forecast->workload;
+
+    warn_of_cpu_terms(forecast);
+    warn_of_spread(forecast);
+    if (workload->commands.count > 0)
+        log_note(source_is_of_commands(&workload->source)
+                     ? "this gives the accelerator a budget for each period, as a CPU has; for a "
+                       "token bucket, give --accelerator, --qos or --gate"
+                     : "the accelerator is taken to have no limit; for one, give --accelerator, "
+                       "--qos or --gate");
+}
+
+void print_margin(const struct forecast *forecast, FILE *out)
 {
     if (forecast->terms.margin_ppm != NOT_RECORDED)
         fprintf(out, "Margin:  %s\n",
@@ -89,11 +108,11 @@ void print_forecast_heading(const struct forecast *forecast, FILE *out)
     print_margin(forecast, out);
 }
 
-struct rtfit_error describe_verdict(const struct forecast *forecast)
+struct rtfit_error verdict_in_words(const struct forecast *forecast, const char *smallest,
+                                    const char *unlimited)
 {
     const char *basis = basis_names[forecast->request->basis];
     struct formatted deadline = format_duration(forecast->request->deadline_ns);
-    struct formatted smallest = budget_text(forecast, forecast->smallest_budget_events);
     struct rtfit_error text = {0};
 
     switch (forecast->verdict) {
@@ -101,17 +120,17 @@ struct rtfit_error describe_verdict(const struct forecast *forecast)
         return text;
     case VERDICT_HOLDS:
         error_append(&text, "The %s meets the deadline of %s. The smallest budget that does is %s.",
-                     basis, deadline.text, smallest.text);
+                     basis, deadline.text, smallest);
         break;
     case VERDICT_BUDGET_TOO_SMALL:
         error_append(&text, "The deadline of %s is missed: it needs a budget of at least %s.",
-                     deadline.text, smallest.text);
+                     deadline.text, smallest);
         break;
     case VERDICT_NO_BUDGET_SUFFICES:
         error_append(&text,
-                     "No budget meets the deadline of %s: with no limit on reads the %s is "
+                     "No budget meets the deadline of %s: %s the %s is "
                      "still %s, of which %s is the longest run alone.",
-                     deadline.text, basis, format_duration(forecast->unlimited_ns).text,
+                     deadline.text, unlimited, basis, format_duration(forecast->unlimited_ns).text,
                      format_duration(forecast->longest_isolated_ns).text);
         break;
     case VERDICT_TOO_FEW_RUNS:
@@ -129,6 +148,12 @@ struct rtfit_error describe_verdict(const struct forecast *forecast)
     }
     error_append(&text, "%s", verdict_caveat(&forecast->workload->source));
     return text;
+}
+
+struct rtfit_error describe_verdict(const struct forecast *forecast)
+{
+    return verdict_in_words(forecast, budget_text(forecast, forecast->smallest_budget_events).text,
+                            "with no limit on reads");
 }
 
 static bool meets_deadline(const struct forecast *forecast, const struct prediction *prediction)
@@ -176,7 +201,7 @@ static json_t *json_prediction(const struct forecast *forecast, const struct pre
     bool judged = forecast->verdict != VERDICT_NO_DEADLINE;
 
     return json_pack("{s:o s:o s:o s:o s:o s:o s:o s:o}", "budget_events",
-                     json_quantity(row->budget_events), "budget_bytes_per_s",
+                     json_budget(row->budget_events), "budget_bytes_per_s",
                      json_quantity(bandwidth_of(row->budget_events,
                                                 forecast->workload->source.event_bytes, period_ns)),
                      "period_ns", json_quantity(period_ns), "typical_ns",

@@ -1,6 +1,7 @@
 #include "report/run.h"
 
 #include "base/log.h"
+#include "report/accelerator.h"
 #include "report/table.h"
 #include "report/traffic.h"
 
@@ -113,9 +114,22 @@ static json_t *json_channel(const struct regulator_setup *setup, const struct re
                      "overshoot_max_events", json_quantity(overshoot_max(setup, run, channel)));
 }
 
-bool report_run(const struct regulator_setup *setup, const struct regulated_run *run, int status,
-                bool as_json, FILE *out, struct rtfit_error *error)
+bool report_gated_run(const struct gate_state *gate, int status, bool as_json, FILE *out,
+                      struct rtfit_error *error)
 {
+    if (as_json)
+        return json_print(json_pack("{s:i s:o}", "exit_status", status, "gate", json_gate(gate)),
+                          out, error);
+    print_gate(gate, out);
+    return true;
+}
+
+bool report_run(const struct regulator_setup *setup, const struct regulated_run *run,
+                const struct gate_state *gate, int status, bool as_json, FILE *out,
+                struct rtfit_error *error)
+{
+    if (!as_json && gate)
+        print_gate(gate, out);
     if (!as_json)
         return print_text(setup, run, out, error);
     json_t *object = json_pack(
@@ -126,7 +140,8 @@ bool report_run(const struct regulator_setup *setup, const struct regulated_run 
         "stalled_periods", json_quantity(run->stalled_periods), "reads",
         json_channel(setup, run, READS), "writes", json_channel(setup, run, WRITES));
 
-    if (json_object_set_new(object, "unheld_periods", json_quantity(run->unheld_periods)) != 0) {
+    if (json_object_set_new(object, "unheld_periods", json_quantity(run->unheld_periods)) != 0 ||
+        json_object_set_new(object, "gate", gate ? json_gate(gate) : json_null()) != 0) {
         json_decref(object);
         return FAIL_NO_MEMORY(error);
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bandwidth/budget.h"
+#include "recording/commands.h"
 #include "recording/gpu.h"
 #include "target/load/published.h"
 
@@ -14,6 +15,9 @@ void print_evidence(const struct traffic_source *source, FILE *out)
         fputs("Traffic: not recorded\n", out);
     else if (strcmp(source->read_event, LOAD_EVENT) == 0)
         fprintf(out, "Traffic: modelled (the lines that rtfit load touched, %s each)\n", size.text);
+    else if (strcmp(source->read_event, OPENCL_READ_EVENT) == 0)
+        fprintf(out, "Traffic: modelled (the sizes of OpenCL commands' buffers, in events of %s)\n",
+                size.text);
     else if (source->evidence == EVIDENCE_MODELLED)
         fprintf(out, "Traffic: modelled (misses of the cache model, %s each); times are emulated\n",
                 size.text);

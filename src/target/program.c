@@ -142,6 +142,23 @@ static void signal_tree(const struct program *program, int signal)
     free(tree.items);
 }
 
+bool program_run_forwarding(struct program *program, struct rtfit_error *error)
+{
+    bool from_terminal;
+
+    if (!program_release(program, error))
+        return false;
+    while (!program->finished) {
+        if (!program_wait(program, NO_DEADLINE, error))
+            return false;
+        for (int signal; (signal = interrupt_take(&from_terminal));) {
+            if (!from_terminal)
+                program_signal(program, signal);
+        }
+    }
+    return true;
+}
+
 void program_signal(struct program *program, int signal)
 {
     if (program->first_exited)

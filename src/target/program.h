@@ -34,6 +34,8 @@ bool program_wait(struct program *program, uint64_t deadline_ns, struct rtfit_er
 
 /* Releases it, and waits until it has finished or an interrupt comes. */
 bool program_run_to_end(struct program *program, struct rtfit_error *error);
+/* The same, but an interrupt is the program's to act on. */
+bool program_run_forwarding(struct program *program, struct rtfit_error *error);
 
 /* To the first process, or once that has exited to those that it left. */
 void program_signal(struct program *program, int signal);

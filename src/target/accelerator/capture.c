@@ -8,6 +8,7 @@
 #include "target/accelerator/opencl_log.h"
 #include "target/accelerator/opencl_run.h"
 #include "target/gpu/timed_run.h"
+#include "target/temporary_folder.h"
 
 #define OPENCL_CAVEAT                                                                            \
     "OpenCL's traffic is modelled from the sizes of buffers, and a kernel that reads or writes " \
@@ -75,7 +76,8 @@ bool capture_run_open(const struct capture *capture, char *const *hooks, struct 
     if (capture->kind == CAPTURE_GPU) {
         ok = gpu_session_open(&run->session, &timing, hooks, error);
     } else {
-        ok = gpu_session_make_folder(&run->session, error);
+        ok = temporary_folder_make("opencl", run->session.folder, sizeof(run->session.folder),
+                                   error);
         log_path_of(run, path);
         ok = ok && file_replace(path, "", 0, error) &&
              word_list_add_all(environment, hooks, error) &&

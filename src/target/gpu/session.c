@@ -9,24 +9,19 @@
 #include "base/text.h"
 #include "target/gpu/tool_file.h"
 #include "target/helper_path.h"
+#include "target/temporary_folder.h"
 #include "target/trace/environment.h"
 
 #define JOURNAL_CELLS 12
 
 typedef bool line_reader(char *line, void *context, struct rtfit_error *error);
 
-bool gpu_session_make_folder(struct gpu_session *session, struct rtfit_error *error)
+static bool make_folder(struct gpu_session *session, struct rtfit_error *error)
 {
-    const char *parent = getenv("TMPDIR");
     char path[PATH_MAX];
 
-    if (!parent || parent[0] != '/')
-        parent = "/tmp";
-    snprintf(session->folder, sizeof(session->folder), "%s/rtfit-gpu-XXXXXX", parent);
-    if (!mkdtemp(session->folder)) {
-        session->folder[0] = '\0';
-        return FAIL_ERRNO(error, "cannot make a folder in %s (TMPDIR chooses another)", parent);
-    }
+    if (!temporary_folder_make("gpu", session->folder, sizeof(session->folder), error))
+        return false;
     snprintf(path, sizeof(path), "%s/" GPU_JOURNAL_FILE, session->folder);
     return file_replace(path, "", 0, error);
 }
@@ -37,8 +32,7 @@ bool gpu_session_open(struct gpu_session *session, const struct gpu_settings *se
     struct word_list *environment = &session->environment;
     char runtime[PATH_MAX];
 
-    return helper_path(GPU_RUNTIME_LIBRARY, runtime, error) &&
-           gpu_session_make_folder(session, error) &&
+    return helper_path(GPU_RUNTIME_LIBRARY, runtime, error) && make_folder(session, error) &&
            gpu_settings_write(settings, session->folder, error) &&
            trace_environment_add(environment, hooks, error) &&
            word_list_add(environment, error, GPU_RUNTIME_VARIABLE "=%s", runtime) &&

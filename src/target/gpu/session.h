@@ -23,9 +23,6 @@ typedef bool gpu_result_visitor(uint64_t process, json_t *result, void *context,
 bool gpu_session_open(struct gpu_session *session, const struct gpu_settings *settings,
                       char *const *hooks, struct rtfit_error *error);
 
-/* Only the folder, for a run that has other files to leave there. */
-bool gpu_session_make_folder(struct gpu_session *session, struct rtfit_error *error);
-
 /* Once the program has ended. The results are those of a tool that wrote JSON, to no file. */
 bool gpu_session_each_entry(const struct gpu_session *session, gpu_entry_visitor *visit,
                             void *context, struct rtfit_error *error);
