@@ -111,16 +111,15 @@ static void on_ended(cl_event event, cl_int status, void *id)
     unended--;
 }
 
-static uint64_t queue_in_order(cl_command_queue queue)
+bool opencl_queue_is_in_order(cl_command_queue queue)
 {
     __typeof__(clGetCommandQueueInfo) *get_info = IMPORT(clGetCommandQueueInfo);
     cl_ulong properties;
 
-    if (!get_info ||
-        get_info(queue, CL_QUEUE_PROPERTIES, sizeof(properties), &properties, NULL) != CL_SUCCESS ||
-        properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        return NOT_RECORDED;
-    return (uintptr_t)queue;
+    return get_info &&
+           get_info(queue, CL_QUEUE_PROPERTIES, sizeof(properties), &properties, NULL) ==
+               CL_SUCCESS &&
+           !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 }
 
 static void log_command(const struct opencl_command *command)
@@ -133,8 +132,10 @@ static void log_command(const struct opencl_command *command)
     if (traffic->unknown)
         log_entry((struct opencl_entry){OPENCL_UNMODELLED}, traffic->unknown);
     log_entry((struct opencl_entry){OPENCL_QUEUED, .id = id, .time_ns = command->queued_ns,
-                                    .queue = queue_in_order(command->queue), .size = traffic->size,
-                                    .read_bytes = traffic->read_bytes,
+                                    .queue = opencl_queue_is_in_order(command->queue)
+                                                 ? (uintptr_t)command->queue
+                                                 : NOT_RECORDED,
+                                    .size = traffic->size, .read_bytes = traffic->read_bytes,
                                     .written_bytes = traffic->written_bytes},
               command->name);
     unended++;
@@ -169,38 +170,3 @@ __attribute__((destructor)) static void end_process(void)
          unended > 0 && clock_now_ns() < until_ns;)
         usleep(100);
 }
-
-static cl_command_queue time_queue(__typeof__(clCreateCommandQueue) *real, cl_context context,
-                                   cl_device_id device, cl_ulong properties, cl_int *status)
-{
-    return real(context, device,
-                properties | (opencl_commands_timed() ? CL_QUEUE_PROFILING_ENABLE : 0), status);
-}
-INTERCEPT(API_OPENCL, cl_command_queue, NULL, clCreateCommandQueue, time_queue,
-          (cl_context context, cl_device_id device, cl_ulong properties, cl_int *status),
-          (context, device, properties, status));
-
-static cl_command_queue time_queue_with(__typeof__(clCreateCommandQueueWithProperties) *real,
-                                        cl_context context, cl_device_id device,
-                                        const cl_ulong *properties, cl_int *status)
-{
-    cl_ulong timed[64] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE};
-    size_t count = 2;
-
-    if (!opencl_commands_timed())
-        return real(context, device, properties, status);
-    for (const cl_ulong *pair = properties; pair && pair[0]; pair += 2) {
-        if (count + 2 >= sizeof(timed) / sizeof(timed[0]))
-            return real(context, device, properties, status);
-        if (pair[0] == CL_QUEUE_PROPERTIES) {
-            timed[1] |= pair[1];
-        } else {
-            timed[count++] = pair[0];
-            timed[count++] = pair[1];
-        }
-    }
-    return real(context, device, timed, status);
-}
-INTERCEPT(API_OPENCL, cl_command_queue, NULL, clCreateCommandQueueWithProperties, time_queue_with,
-          (cl_context context, cl_device_id device, const cl_ulong *properties, cl_int *status),
-          (context, device, properties, status));

@@ -35,6 +35,7 @@ struct opencl_command {
 /* Whether commands are recorded or gated, and this thread is not passing one on already. */
 bool opencl_commands_watched(void);
 bool opencl_commands_timed(void);
+bool opencl_queue_is_in_order(cl_command_queue queue);
 
 /* Call it only where commands are watched. */
 void opencl_command_begin(struct opencl_command *command, struct opencl_traffic traffic);
@@ -47,6 +48,8 @@ void opencl_commands_note_gap(const char *reason);
 /* Makes the command wait, in its queue, until the gate lets it through. From opencl_gate.c. */
 void opencl_gate_hold(struct opencl_command *command);
 void opencl_gate_let_go(struct opencl_command *command);
+/* No later command of the out-of-order queue is ready before the event. */
+void opencl_gate_note_barrier(cl_command_queue queue, cl_event event);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists. */
 

@@ -1,7 +1,7 @@
 /*
  * Gating an OpenCL command where it would start, not where it is queued: commands that were let
- * into a queue one by one could still run back to back. A marker before the command says when it is
- * ready, and it then waits for an event that a thread of ours sets. The program is never blocked.
+ * into a queue one by one could still run back to back. Callbacks say when the command is ready,
+ * and it then waits for an event that a thread of ours sets. The program is never blocked.
  */
 #include <pthread.h>
 #include <signal.h>
@@ -18,7 +18,17 @@ struct waiter {
     struct gate_file *gate;
     struct gate_ticket ticket;
     cl_event permit;
+    /* How many things have to happen before the command is ready. */
+    size_t awaited;
+    /* Behind a barrier, and later at the gate. */
     struct waiter *next;
+};
+
+/* One that has not been passed. */
+struct opencl_barrier {
+    cl_command_queue queue;
+    struct waiter *waiters;
+    struct opencl_barrier *older;
 };
 
 static struct driver {
@@ -36,6 +46,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t arrived = PTHREAD_COND_INITIALIZER;
 static struct waiter *first;
 static struct waiter **after_last = &first;
+static struct opencl_barrier *newest_barrier;
 /* The process in which the thread runs. */
 static _Atomic pid_t keeper;
 
@@ -60,18 +71,61 @@ static void *keep_gate(void *unused)
     return unused;
 }
 
-static void on_ready(cl_event marker, cl_int status, void *data)
+/* With the lock held. */
+static void count_down(struct waiter *waiter)
 {
-    struct waiter *waiter = data;
-
-    (void)marker;
-    (void)status;
-    pthread_mutex_lock(&lock);
+    if (--waiter->awaited > 0)
+        return;
     gate_take(waiter->gate, &waiter->ticket, clock_now_ns());
+    waiter->next = NULL;
     *after_last = waiter;
     after_last = &waiter->next;
     pthread_cond_signal(&arrived);
+}
+
+static void on_awaited(cl_event event, cl_int status, void *waiter)
+{
+    (void)event;
+    (void)status;
+    pthread_mutex_lock(&lock);
+    count_down(waiter);
     pthread_mutex_unlock(&lock);
+}
+
+static void on_barrier_passed(cl_event event, cl_int status, void *data)
+{
+    struct opencl_barrier *barrier = data;
+    struct opencl_barrier **link = &newest_barrier;
+
+    (void)event;
+    (void)status;
+    pthread_mutex_lock(&lock);
+    while (*link != barrier)
+        link = &(*link)->older;
+    *link = barrier->older;
+    while (barrier->waiters) {
+        struct waiter *waiter = barrier->waiters;
+
+        barrier->waiters = waiter->next;
+        count_down(waiter);
+    }
+    pthread_mutex_unlock(&lock);
+    free(barrier);
+}
+
+void opencl_gate_note_barrier(cl_command_queue queue, cl_event event)
+{
+    __typeof__(clSetEventCallback) *watch = IMPORT(clSetEventCallback);
+    struct opencl_barrier *barrier = malloc(sizeof(*barrier));
+
+    if (!barrier)
+        return;
+    pthread_mutex_lock(&lock);
+    *barrier = (struct opencl_barrier){queue, NULL, newest_barrier};
+    newest_barrier = barrier;
+    pthread_mutex_unlock(&lock);
+    if (!watch || watch(event, CL_COMPLETE, on_barrier_passed, barrier) != CL_SUCCESS)
+        on_barrier_passed(event, CL_COMPLETE, barrier);
 }
 
 /* It takes no signal of the program's, and a real-time thread that spins must not starve it. */
@@ -122,44 +176,57 @@ static bool has_thread(void)
     return keeper != 0;
 }
 
-/* With no waits, a marker in an out-of-order queue would wait for more than the command does. */
-static cl_event mark_readiness(const struct opencl_command *command, cl_context context)
+/* The waiter may be gone once this returns. */
+static void await(struct waiter *waiter, cl_command_queue queue, const cl_event *events,
+                  cl_uint count)
 {
-    cl_event done = command->wait_count > 0 ? NULL : driver.create_event(context, NULL);
-    cl_event marker = NULL;
+    struct opencl_barrier *barrier;
 
-    if (done)
-        driver.set_event(done, CL_COMPLETE);
-    cl_int status = driver.mark(command->queue, done ? 1 : command->wait_count,
-                                done ? &done : command->waits, &marker);
-
-    if (done)
-        driver.release(done);
-    return status == CL_SUCCESS ? marker : NULL;
+    pthread_mutex_lock(&lock);
+    for (barrier = newest_barrier; barrier && barrier->queue != queue;)
+        barrier = barrier->older;
+    waiter->awaited = (size_t)count + (barrier != NULL) + 1;
+    if (barrier) {
+        waiter->next = barrier->waiters;
+        barrier->waiters = waiter;
+    }
+    pthread_mutex_unlock(&lock);
+    for (cl_uint i = 0; i < count; i++) {
+        if (driver.watch(events[i], CL_COMPLETE, on_awaited, waiter) != CL_SUCCESS)
+            on_awaited(events[i], CL_COMPLETE, waiter);
+    }
+    on_awaited(NULL, CL_COMPLETE, waiter);
 }
 
-/* On success the thread owns the waiter. */
+/*
+ * On success the thread owns the waiter. An out-of-order queue gets no marker, because some drivers
+ * make one wait for every earlier command, which the command itself need not.
+ */
 static bool hold_in_queue(struct opencl_command *command, struct waiter *waiter, cl_event *waits)
 {
+    bool in_order = opencl_queue_is_in_order(command->queue);
+    cl_event marker = NULL;
     cl_context context;
 
-    if (!has_thread() || driver.queue_info(command->queue, CL_QUEUE_CONTEXT, sizeof(void *),
-                                           &context, NULL) != CL_SUCCESS)
+    if (!has_thread() ||
+        driver.queue_info(command->queue, CL_QUEUE_CONTEXT, sizeof(void *), &context, NULL) !=
+            CL_SUCCESS ||
+        (in_order &&
+         driver.mark(command->queue, command->wait_count, command->waits, &marker) != CL_SUCCESS))
         return false;
     cl_event permit = driver.create_event(context, NULL);
-    cl_event marker = permit ? mark_readiness(command, context) : NULL;
 
-    if (!marker) {
-        if (permit)
-            driver.release(permit);
-        return false;
+    if (permit) {
+        waiter->permit = permit;
+        driver.retain(permit);
+        await(waiter, command->queue, marker ? &marker : command->waits,
+              marker ? 1 : command->wait_count);
     }
-    waiter->permit = permit;
-    driver.retain(permit);
-    if (driver.watch(marker, CL_COMPLETE, on_ready, waiter) != CL_SUCCESS)
-        on_ready(marker, CL_COMPLETE, waiter);
-    driver.release(marker);
-    /* A driver might otherwise keep the marker in one batch with the command that waits for it. */
+    if (marker)
+        driver.release(marker);
+    if (!permit)
+        return false;
+    /* A driver might otherwise keep what is awaited in one batch with the command. */
     driver.flush(command->queue);
     for (cl_uint i = 0; i < command->wait_count; i++)
         waits[i] = command->waits[i];

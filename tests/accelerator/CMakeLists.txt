@@ -1,2 +1,7 @@
 rtfit_test_program(opencl-commands programs/opencl_commands.c)
 target_link_libraries(opencl-commands PRIVATE OpenCL ${CMAKE_DL_LIBS})
+
+rtfit_test(opencl opencl_test.c)
+add_dependencies(accelerator.opencl opencl-commands)
+set_tests_properties(accelerator.opencl PROPERTIES
+                     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")

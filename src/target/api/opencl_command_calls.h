@@ -13,6 +13,8 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_uint key, size_t capacity, void *value,
                              size_t *size);
 cl_int clFlush(cl_command_queue queue);
+cl_int clEnqueueBarrier(cl_command_queue queue);
+cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, OPENCL_EVENTS);
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, OPENCL_EVENTS);
 
 cl_event clCreateUserEvent(cl_context context, cl_int *status);

@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <rtfit/job.h>
@@ -166,24 +168,27 @@ static void copy(cl_command_queue in, cl_event after, cl_event *event)
     CHECK(found(in, constant, result, 0, 0, BYTES, after != NULL, after ? &after : NULL, event));
 }
 
-/* Queues copies behind an event, which it sets only later, and prints from the first's start to the
- * last's. */
-static void copy_when_told(size_t count, unsigned delay_ms)
+/*
+ * Queues ten copies behind an event that it sets 200 ms later, and prints the nanoseconds from then
+ * until all are done. With `any_order` it is a barrier that holds them.
+ */
+static void copy_when_told(cl_command_queue_properties any_order)
 {
-    cl_command_queue timed = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, NULL);
+    cl_command_queue held = clCreateCommandQueue(context, device, any_order, NULL);
     cl_event go = clCreateUserEvent(context, NULL);
-    cl_event ends[2];
-    cl_ulong started[2];
+    struct timespec times[2];
 
-    for (size_t i = 0; i < count; i++)
-        copy(timed, i == 0 ? go : NULL, i == 0 || i == count - 1 ? &ends[i > 0] : NULL);
-    usleep(delay_ms * 1000);
+    if (any_order)
+        CHECK(clEnqueueBarrierWithWaitList(held, 1, &go, NULL));
+    for (size_t i = 0; i < 10; i++)
+        copy(held, i == 0 && !any_order ? go : NULL, NULL);
+    usleep(200000);
+    clock_gettime(CLOCK_MONOTONIC, &times[0]);
     CHECK(clSetUserEventStatus(go, CL_COMPLETE));
-    CHECK(clFinish(timed));
-    for (size_t i = 0; i < 2; i++)
-        CHECK(clGetEventProfilingInfo(ends[i], CL_PROFILING_COMMAND_START, sizeof(cl_ulong),
-                                      &started[i], NULL));
-    printf("%llu\n", (unsigned long long)(started[1] - started[0]));
+    CHECK(clFinish(held));
+    clock_gettime(CLOCK_MONOTONIC, &times[1]);
+    printf("%ld\n",
+           (times[1].tv_sec - times[0].tv_sec) * 1000000000 + times[1].tv_nsec - times[0].tv_nsec);
 }
 
 /* The second copy has to end before the first may start. */
@@ -202,6 +207,15 @@ static void copy_out_of_order(void)
     CHECK(clFinish(any));
 }
 
+/* Sixteen page faults. */
+static void touch(void)
+{
+    char *pages = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    memset(pages, 1, BYTES);
+    munmap(pages, BYTES);
+}
+
 /* Twelve jobs of two phases, each of one copy, after a fill that is in none. */
 static void run_frames(void)
 {
@@ -211,7 +225,7 @@ static void run_frames(void)
         usleep(2000);
         rtfit_job_begin();
         for (int phase = 0; phase < 2; phase++) {
-            memset(malloc(BYTES), 1, BYTES);
+            touch();
             copy(queue, NULL, NULL);
             CHECK(clFinish(queue));
         }
@@ -230,7 +244,9 @@ static void take_step(const char *step)
     } else if (strcmp(step, "transfer") == 0) {
         transfer();
     } else if (strcmp(step, "held") == 0) {
-        copy_when_told(10, 300);
+        copy_when_told(0);
+    } else if (strcmp(step, "barrier") == 0) {
+        copy_when_told(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     } else if (strcmp(step, "unordered") == 0) {
         copy_out_of_order();
     } else if (strcmp(step, "frames") == 0) {
