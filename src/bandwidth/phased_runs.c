@@ -17,7 +17,8 @@ static bool commands_of_samples(const struct samples *samples, uint64_t event_by
     struct sample start = {0};
     struct sample before = {0};
 
-    for (const struct sample *sample = samples->items; sample <= last_sample(samples); sample++) {
+    for (size_t i = 0; i < samples->count; i++) {
+        const struct sample *sample = &samples->items[i];
         bool moved = sample->reads > before.reads || sample->writes > before.writes;
         struct accelerator_command command = {
             .queued_ns = start.wall_ns,
@@ -29,7 +30,8 @@ static bool commands_of_samples(const struct samples *samples, uint64_t event_by
 
         if (!moved)
             start = *sample;
-        else if (before.reads > start.reads || before.writes > start.writes)
+        else if (commands->count > 0 &&
+                 (before.reads > start.reads || before.writes > start.writes))
             commands->items[commands->count - 1] = command;
         else if (!ARRAY_PUSH(commands, command, error))
             return false;

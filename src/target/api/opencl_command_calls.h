@@ -43,9 +43,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t *offsets, const size_t *items, const size_t *group,
                               OPENCL_EVENTS);
 cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, OPENCL_EVENTS);
-cl_int clEnqueueNativeKernel(cl_command_queue queue, opencl_native_kernel *function,
-                             void *arguments, size_t size, cl_uint count, const cl_mem *objects,
-                             const void **places, OPENCL_EVENTS);
+cl_int clEnqueueNativeKernel(cl_command_queue queue, opencl_native_kernel *function, void *data,
+                             size_t size, cl_uint count, const cl_mem *objects, const void **places,
+                             OPENCL_EVENTS);
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_uint blocking, size_t offset,
                            size_t bytes, void *host, OPENCL_EVENTS);
