@@ -14,7 +14,8 @@ static void on_bus_error(int signal)
     siglongjmp(after_bus_error, signal);
 }
 
-static bool try_access(volatile uint32_t *word, bool writes, uint32_t *value)
+static bool try_access(volatile uint32_t *volatile word, volatile bool writes,
+                       uint32_t *volatile value)
 {
     if (sigsetjmp(after_bus_error, 1) != 0)
         return false;
