@@ -1,7 +1,7 @@
 # shellcheck shell=dash
 # The benchmark's part inside the ARM machine. `run` puts a call of `fixed` or `varying` after it,
 # shellcheck disable=SC2154
-# and sets $period, $interval and $lines. The command that each takes reads the file `input`.
+# and sets $period, $interval, $lines and $runs. The command that each takes reads the file `input`.
 
 # Budgets of 20, 35, 50, 70 and 90% of the recordings' mean rate, in events a period.
 budgets_of() {
@@ -20,6 +20,7 @@ record() {
 measure() {
     local budget=$1
     shift
+    echo "$1 at ${budget}ev" >/dev/console
     rtfit run --json --event page-faults --period "$period" --budget "${budget}ev" -- "$@" \
         >>runs.json 2>/dev/null
 }
@@ -39,7 +40,7 @@ fixed() {
     record -n 10 -o all.rtfit -- "$@"
     budgets=$(budgets_of all.rtfit)
     for budget in $budgets; do
-        for _ in 1 2 3; do
+        for _ in $(seq "$runs"); do
             measure "$budget" "$@"
         done
     done
@@ -61,7 +62,7 @@ varying() {
     done
     budgets=$(budgets_of ./*.rtfit)
     for budget in $budgets; do
-        for _ in 1 2 3 4; do
+        for _ in $(seq "$runs"); do
             vary
             measure "$budget" "$@"
         done

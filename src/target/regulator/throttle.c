@@ -18,6 +18,7 @@
 #define SLOT_NS (50 * NS_PER_MS)
 /* They always cover the last second. */
 #define SLOTS 21
+#define TURNS_PER_READING 200
 #define MAX_SPIN_NS (880 * NS_PER_MS)
 
 /* Time spent spinning, by when each spin ended. */
@@ -55,8 +56,11 @@ static void spin(struct throttle *throttle, uint64_t from_ns, uint64_t until_ns)
 {
     struct spin_history *history = &throttle->history;
 
-    while (clock_now_ns() < until_ns && !throttle->lane->shared->stopping)
-        continue;
+    while (clock_now_ns() < until_ns && !throttle->lane->shared->stopping) {
+        /* Reading the clock is dear under emulation, and a few hundred cycles late is on time. */
+        for (int turn = 0; turn < TURNS_PER_READING; turn++)
+            __asm__ volatile("");
+    }
     forget_old_spins(history, until_ns);
     history->slot_ns[history->newest_slot % SLOTS] += until_ns - from_ns;
     history->total_ns += until_ns - from_ns;
