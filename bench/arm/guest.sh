@@ -32,7 +32,7 @@ predict() {
     done
     # shellcheck disable=SC2086
     rtfit predict --json --period "$period" $options ./*.rtfit >predicted.json
-    rm input ./*.rtfit
+    rm input*
 }
 
 fixed() {
