@@ -25,6 +25,7 @@ include(GNUInstallDirs)
 include(cmake/targets.cmake)
 add_subdirectory(src)
 rtfit_add_subdirectories(inject)
+add_subdirectory(firmware)
 add_subdirectory(gpu-tools)
 add_subdirectory(packaging)
 

@@ -13,8 +13,8 @@ add_custom_command(
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
 list(FILTER core_sources EXCLUDE REGEX "^(api|cli)/")
-add_library(rtfit_core STATIC ${core_sources} shipped_files.c)
-target_include_directories(rtfit_core PUBLIC .)
+add_library(rtfit_core STATIC ${core_sources} ../firmware/ddr_sampler.c shipped_files.c)
+target_include_directories(rtfit_core PUBLIC . ..)
 target_link_libraries(rtfit_core PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(rtfit_core PUBLIC ${DEMANGLER})
 if(RTFIT_SANITIZE)

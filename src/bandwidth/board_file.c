@@ -1,14 +1,10 @@
 /* Reads a board. Each key overrides what the board that it is `based_on` has. */
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "bandwidth/board.h"
-#include "base/shipped.h"
 #include "base/text.h"
 #include "base/units.h"
 
-#define FOLDER "boards/"
 #define MAX_BASES 8
 #define MAX_CPUS 1024
 #define IN_BOARD(member) offsetof(struct board, member)
@@ -370,38 +366,18 @@ static bool read_map(const struct yaml_value *value, size_t depth, struct board 
     return yaml_read_fields(value, fields, board, error);
 }
 
-static bool fail_not_found(const char *path, struct rtfit_error *error)
-{
-    error_set(error, 0, "there is no board file %s; give one from 'rtfit calibrate'", path);
-    for (const struct shipped_file *file = shipped_files; file->name; file++) {
-        if (!text_starts_with(file->name, FOLDER))
-            continue;
-        const char *name = file->name + strlen(FOLDER);
-
-        error_append(error, " or %.*s", (int)strcspn(name, "."), name);
-    }
-    return false;
-}
-
 /* `named_in` is the value that has the name, or NULL. */
 static bool load(const char *name, const char *path, const struct yaml_value *named_in,
                  size_t depth, struct board *board, struct rtfit_error *error)
 {
-    char shipped_name[BOARD_TEXT_SIZE];
     struct yaml_value root;
 
-    snprintf(shipped_name, sizeof(shipped_name), FOLDER "%s.yaml", name);
-    const char *shipped = shipped_text(shipped_name);
-
-    if (!shipped && access(path, F_OK) != 0 && errno == ENOENT) {
-        fail_not_found(path, error);
-        if (named_in)
+    if (!yaml_load_named("boards/", "board", name, path, &root, error)) {
+        if (named_in && error->system_error == ENOENT)
             yaml_place(named_in, error);
         return false;
     }
-    if (shipped ? !yaml_load(shipped, shipped_name, &root, error)
-                : !yaml_load_file(path, &root, error))
-        return false;
+    bool shipped = root.file != path;
     bool ok = read_map(&root, depth, board, error);
 
     yaml_release(&root);

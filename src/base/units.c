@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -155,6 +156,17 @@ bool parse_count(const char *text, uint64_t *count, struct rtfit_error *error)
     static const struct quantity whole = {"a whole number", "10", no_unit, ""};
 
     return parse_quantity(text, &whole, count, error);
+}
+
+bool parse_address(const char *text, uint64_t *address, struct rtfit_error *error)
+{
+    size_t length = strlen(text);
+
+    if (length < 3 || strncasecmp(text, "0x", 2) != 0 ||
+        strspn(text + 2, "0123456789abcdefABCDEF") != length - 2)
+        return FAIL(error, "'%s' is not hexadecimal; write it like 0x6480", text);
+    *address = strtoull(text, NULL, 16);
+    return *address <= INT64_MAX || FAIL(error, "'%s' is too large", text);
 }
 
 bool parse_percent(const char *text, uint64_t *ppm, struct rtfit_error *error)

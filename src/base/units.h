@@ -17,6 +17,8 @@ bool parse_frequency(const char *text, uint64_t *hz, struct rtfit_error *error);
 bool parse_events(const char *text, uint64_t *events, struct rtfit_error *error);
 /* A whole number with no unit. */
 bool parse_count(const char *text, uint64_t *count, struct rtfit_error *error);
+/* "0x40036000": an address, or a register's bits. */
+bool parse_address(const char *text, uint64_t *address, struct rtfit_error *error);
 /* "5%" or "5", as parts per million: 50000. */
 bool parse_percent(const char *text, uint64_t *ppm, struct rtfit_error *error);
 

@@ -36,6 +36,12 @@ struct yaml_value {
 bool yaml_load(const char *text, const char *file, struct yaml_value *root,
                struct rtfit_error *error);
 bool yaml_load_file(const char *path, struct yaml_value *root, struct rtfit_error *error);
+/*
+ * The shipped file FOLDER/NAME.yaml, or else the file at `path`. Where there is neither, the error
+ * is ENOENT, and lists the shipped names of this `kind` of file.
+ */
+bool yaml_load_named(const char *folder, const char *kind, const char *name, const char *path,
+                     struct yaml_value *root, struct rtfit_error *error);
 void yaml_release(struct yaml_value *root);
 
 bool yaml_same_word(const char *a, const char *b);
@@ -70,6 +76,7 @@ yaml_reader yaml_read_text;      /* const char *, which lives as long as the tre
 yaml_reader yaml_read_list;      /* const struct yaml_value *, likewise */
 yaml_reader yaml_read_flag;      /* bool: yes, no, true, false, on, off */
 yaml_reader yaml_read_count;     /* uint64_t */
+yaml_reader yaml_read_address;   /* uint64_t, in hexadecimal */
 yaml_reader yaml_read_bytes;     /* uint64_t */
 yaml_reader yaml_read_duration;  /* uint64_t nanoseconds */
 yaml_reader yaml_read_bandwidth; /* uint64_t bytes a second */

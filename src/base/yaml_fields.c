@@ -108,6 +108,11 @@ bool yaml_read_count(const struct yaml_value *value, void *field, struct rtfit_e
     return read_quantity(value, parse_count, field, error);
 }
 
+bool yaml_read_address(const struct yaml_value *value, void *field, struct rtfit_error *error)
+{
+    return read_quantity(value, parse_address, field, error);
+}
+
 bool yaml_read_bytes(const struct yaml_value *value, void *field, struct rtfit_error *error)
 {
     return read_quantity(value, parse_bytes, field, error);

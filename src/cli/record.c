@@ -30,7 +30,7 @@ static const struct command_option options[] = {
     {"output", 'o', "FILE", option_text, offsetof(struct settings, output_path),
      "the recording (default: the program's name, with .rtfit)"},
     {"event", 0, "EVENT", option_text, offsetof(struct settings, counter.event),
-     "a perf event, model, load, gpu, opencl or none (default: the PMU, else model)",
+     "a perf event, model, load, ddr:CHIP, gpu, opencl or none (default: the PMU, else model)",
      "model gpu none page-faults cache-misses"},
     {"accelerator-event", 0, "EVENT", option_text, offsetof(struct settings, accelerator_event),
      "record an accelerator's commands too: gpu or opencl", .choices = "gpu opencl"},
@@ -84,9 +84,12 @@ static bool make_plan(struct settings *settings, char **words, struct placement 
         return false;
     bool counted = !settings->counter.event || strcmp(settings->counter.event, "none") != 0;
     char path[PATH_MAX];
+    uint64_t shortest_ns =
+        is_ddr_event(settings->counter.event) ? MIN_DDR_INTERVAL_NS : MIN_INTERVAL_NS;
 
-    if (plan->interval_ns < MIN_INTERVAL_NS)
-        return FAIL(error, "--interval: the shortest is %s", format_duration(MIN_INTERVAL_NS).text);
+    if (plan->interval_ns < shortest_ns)
+        return FAIL(error, "--interval: the shortest is %s", format_duration(shortest_ns).text);
+    settings->counter.interval_ns = plan->interval_ns;
     if (plan->runs == 0)
         plan->runs = counted || plan->accelerator ? MIN_RUNS_FOR_MARGIN : 1;
     plan->invocation = (struct invocation){words, &placement->measured, OUTPUT_DISCARDED,

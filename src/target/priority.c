@@ -37,6 +37,28 @@ int realtime_thread_start(pthread_t *thread, int cpu, void *(*body)(void *), voi
     return result;
 }
 
+bool pinned_thread_start(pthread_t *thread, int cpu, void *(*body)(void *), void *argument,
+                         struct rtfit_error *error)
+{
+    pthread_attr_t attributes;
+
+    pthread_attr_init(&attributes);
+    if (cpu >= 0) {
+        cpu_set_t cpus = cpus_only(cpu);
+
+        pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus);
+    }
+    int cause = pthread_create(thread, &attributes, body, argument);
+
+    pthread_attr_destroy(&attributes);
+    if (cause == EINVAL)
+        return FAIL(error,
+                    "cannot use CPU %d: it is not online, or a cpuset forbids it; choose another",
+                    cpu);
+    errno = cause;
+    return cause == 0 || FAIL_ERRNO(error, "cannot start a thread");
+}
+
 static void *do_nothing(void *argument)
 {
     return argument;

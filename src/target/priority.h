@@ -9,6 +9,9 @@
 /* Starts a SCHED_FIFO thread on `cpu`, at the highest priority allowed. 0, or the errno. */
 int realtime_thread_start(pthread_t *thread, int cpu, void *(*body)(void *), void *argument);
 bool realtime_is_allowed(void);
+/* An ordinary thread on `cpu`, or with -1 wherever the caller may run. */
+bool pinned_thread_start(pthread_t *thread, int cpu, void *(*body)(void *), void *argument,
+                         struct rtfit_error *error);
 
 /* The two settings by which the kernel keeps a share of each second for ordinary tasks. */
 #define RT_RUNTIME_PATH "/proc/sys/kernel/sched_rt_runtime_us"

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "base/shell_words.h"
+#include "base/units.h"
 #include "recording/memory.h"
 #include "recording/run_flags.h"
 #include "target/interrupt.h"
@@ -171,6 +172,33 @@ static bool store_jobs(struct run *run, struct recording *recording, struct rtfi
     return recording_add_jobs(recording, jobs, error);
 }
 
+static bool add_to_property(struct recording *recording, const char *key, uint64_t count,
+                            struct rtfit_error *error)
+{
+    return recording_set_number(recording, key,
+                                max_recorded(recording_number(recording, key), 0) + count, error);
+}
+
+/* Neither loses traffic, but samples that are further apart loosen the bounds. */
+static bool store_losses(const struct sampler *sampler, struct recording *recording,
+                         struct rtfit_error *error)
+{
+    const struct meter *meter = &sampler->meter;
+
+    if (!meter->ddr)
+        return true;
+    if (meter->overruns > 0)
+        log_warning(
+            "%s samples found the ring full; give it a larger size=, or a longer --interval",
+            format_count(meter->overruns).text);
+    if (meter->missed > sampler->samples.count / 10)
+        log_warning("the sampler missed %s samples and took %s; give it a CPU of its own, or a "
+                    "longer --interval",
+                    format_count(meter->missed).text, format_count(sampler->samples.count).text);
+    return add_to_property(recording, "sampler_overruns", meter->overruns, error) &&
+           add_to_property(recording, "sampler_missed", meter->missed, error);
+}
+
 /* A run that failed is kept only for its allocations, which may be why it failed. */
 static bool store(const struct record_plan *plan, struct run *run, bool failed,
                   struct recording *recording, struct rtfit_error *error)
@@ -185,7 +213,8 @@ static bool store(const struct record_plan *plan, struct run *run, bool failed,
     struct run_info info = summarise(plan, run);
 
     info.flags |= failed ? RUN_FAILED : 0;
-    ok = ok && (!worth_keeping || recording_commit_run(recording, &info, error));
+    ok = ok && (failed || store_losses(&run->sampler, recording, error)) &&
+         (!worth_keeping || recording_commit_run(recording, &info, error));
     recording_abandon_run(recording);
     return ok;
 }

@@ -10,6 +10,8 @@
 #define CLOCK_INTERVAL_NS (4 * NS_PER_MS)
 /* What the interrupt of another CPU may add to a read. */
 #define READ_SLACK_NS (50 * NS_PER_US)
+/* For a counter that samples by itself. */
+#define COLLECT_INTERVAL_NS (2 * NS_PER_MS)
 /* 4 GiB of samples. */
 #define MAX_SAMPLES ((size_t)1 << 27)
 
@@ -72,34 +74,74 @@ static uint64_t whole_count(const struct reading *reading, enum channel channel)
     return scale_u64(reading->events[channel], reading->enabled_ns, reading->running_ns);
 }
 
-/*
- * A count is of some moment while it was read. Where that took over `longest_read_ns`, the sample
- * is left out: its time would put the events that follow it too late, and a gap only loosens.
- */
-bool sampler_take(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
-                  struct rtfit_error *error)
+static bool add_sample(struct sampler *sampler, const struct reading *reading, uint64_t asked_ns,
+                       uint64_t wall_ns, uint64_t cpu_ns, struct rtfit_error *error)
 {
     struct samples *samples = &sampler->samples;
     struct sample sample =
         samples->count > 0 ? samples->items[samples->count - 1] : (struct sample){0};
-    uint64_t asked_ns = clock_now_ns() - start_ns;
 
-    if (!meter_read(&sampler->meter, &sampler->last, error))
-        return false;
-    if (sampler->last.stale)
-        return true;
-    uint64_t now_ns = clock_now_ns();
-
-    if (now_ns - start_ns - asked_ns > longest_read_ns)
-        return true;
-    sample.wall_ns = now_ns - start_ns;
-    sample.cpu_ns = max_u64(sample.cpu_ns, read_cpu_time(sampler, now_ns));
-    sample.reads = max_u64(sample.reads, whole_count(&sampler->last, READS));
-    sample.writes = max_u64(sample.writes, whole_count(&sampler->last, WRITES));
+    sample.wall_ns = wall_ns;
+    sample.cpu_ns = max_u64(sample.cpu_ns, cpu_ns);
+    sample.reads = max_u64(sample.reads, whole_count(reading, READS));
+    sample.writes = max_u64(sample.writes, whole_count(reading, WRITES));
     if (samples->count == MAX_SAMPLES)
         return FAIL(error, "the run has more than %zu samples; give a longer --interval",
                     MAX_SAMPLES);
     return ARRAY_PUSH(samples, sample, error) && ARRAY_PUSH(&sampler->asked_ns, asked_ns, error);
+}
+
+struct collection {
+    struct sampler *sampler;
+    uint64_t start_ns;
+    uint64_t cpu_ns;
+};
+
+/* All that is known of when it was asked for is that the sample before it had been taken. */
+static bool add_collected(void *context, uint64_t time_ns, const struct reading *reading,
+                          struct rtfit_error *error)
+{
+    struct collection *collection = context;
+    struct sampler *sampler = collection->sampler;
+    const struct samples *samples = &sampler->samples;
+    uint64_t before_ns = samples->count > 0 ? samples->items[samples->count - 1].wall_ns : 0;
+    uint64_t wall_ns = max_u64(excess_u64(time_ns, collection->start_ns), before_ns + 1);
+
+    sampler->last = *reading;
+    return (samples->count == 0 && time_ns <= collection->start_ns) ||
+           add_sample(sampler, reading, before_ns, wall_ns, collection->cpu_ns, error);
+}
+
+/*
+ * A count is of some moment while it was read. Where that took over `longest_read_ns`, the sample
+ * is left out: its time would put the events that follow it too late, and a gap only loosens.
+ */
+static bool take_sample(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
+                  struct rtfit_error *error)
+{
+    uint64_t asked_ns = clock_now_ns() - start_ns;
+
+    if (!meter_read(&sampler->meter, &sampler->last, error))
+        return false;
+    uint64_t now_ns = clock_now_ns();
+
+    return sampler->last.stale || now_ns - start_ns - asked_ns > longest_read_ns ||
+           add_sample(sampler, &sampler->last, asked_ns, now_ns - start_ns,
+                      read_cpu_time(sampler, now_ns), error);
+}
+
+/* One sample, or all that a counter has taken by itself. The last has no limit on its read. */
+bool sampler_take(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
+                         struct rtfit_error *error)
+{
+    const struct counter_kind *kind = sampler->meter.counter->kind;
+
+    if (!kind->collect)
+        return take_sample(sampler, start_ns, longest_read_ns, error);
+    struct collection collection = {sampler, start_ns, read_cpu_time(sampler, clock_now_ns())};
+
+    return kind->collect(&sampler->meter, longest_read_ns == UINT64_MAX, add_collected, &collection,
+                         error);
 }
 
 /* The last sample is at the program's end, which the sampler hears of a little later. */
@@ -111,7 +153,7 @@ static bool take_last_sample(struct sampler *sampler, const struct program *prog
 
     if (!sampler_take(sampler, program->start_ns, UINT64_MAX, error))
         return false;
-    if (sampler->last.stale)
+    if (sampler->last.stale || samples->count == 0)
         return FAIL(error, "cannot read the counter at the end of the run");
     struct sample last = samples->items[samples->count - 1];
 
@@ -125,6 +167,8 @@ static bool take_last_sample(struct sampler *sampler, const struct program *prog
 bool sampler_run(struct sampler *sampler, struct program *program, uint64_t interval_ns,
                  struct rtfit_error *error)
 {
+    if (sampler->meter.counter->kind->collect)
+        interval_ns = COLLECT_INTERVAL_NS;
     struct saved_priority priority = priority_raise();
     bool ok = program_release(program, error);
     uint64_t due_ns = program->start_ns + interval_ns;

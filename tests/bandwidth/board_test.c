@@ -149,7 +149,8 @@ static void bad_input_names_its_place_and_cause(void **state)
     expect_refusal("accelerators: {a: {fills_dram_at: 1GB/s, qos: {clock: 1GHz}}}\n", "transfer");
     expect_refusal("machine: {cpu_mhz: 5}\n", "cpu_mhz: there is no such key");
     expect_refusal("based_on: b.yaml\n", "in a circle");
-    expect_refusal("based_on: s32\n", "b.yaml:1: based_on: there is no board file s32");
+    expect_refusal("based_on: s32\n",
+                   "b.yaml:1: based_on: there is no board 's32'; give a file or s32v234");
     expect_refusal("format: 2\nnew_key: 1\n", "use a newer one");
 }
 

@@ -164,8 +164,10 @@ static bool calibrate_accelerator(const struct calibrate_request *request, const
                                       request->buffer_bytes};
     uint64_t fills = asked->fills_bytes_per_s;
 
-    trial.gauge.traffic =
-        (struct counter_options){asked->event ? asked->event : "none", asked->write_event};
+    /* The CPUs' counter stays only for the busy cycles that it may have. */
+    if (asked->event || !is_ddr_event(request->gauge.traffic.event))
+        trial.gauge.traffic =
+            (struct counter_options){asked->event ? asked->event : "none", asked->write_event};
     if (asked->command) {
         if (!accelerator_measure(&trial, &result->board.cpu, &result->measured, error))
             return false;

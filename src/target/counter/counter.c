@@ -71,6 +71,8 @@ static bool choose_kind(const struct counter_options *options, const cpu_set_t *
                  "model): its traffic is modelled and its times are emulated");
     if (!event || strcmp(event, "model") == 0)
         return model_counter_init(counter, options->cache, error);
+    if (is_ddr_event(event))
+        return ddr_counter_init(counter, event, cpus, options->interval_ns, error);
     if (strcmp(event, LOAD_EVENT) == 0) {
         load_counter_init(counter);
         return true;

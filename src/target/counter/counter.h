@@ -5,18 +5,22 @@
 #include "bandwidth/budget.h"
 #include "target/counter/cache_model.h"
 #include "target/counter/perf_event.h"
+#include "target/ddr/source.h"
 #include "target/launch.h"
 
 #define MAX_METER_FDS (CHANNELS * MAX_PMU_INSTANCES)
 
 /* What the user asked for. NULL and 0 take the defaults. */
 struct counter_options {
-    /* A perf event, "model", "load" or "none". The default is the PMU's events for this CPU. */
+    /* A perf event, "model", "load", "ddr:..." or "none". The default is the PMU's events for this
+     * CPU. */
     const char *event;
     const char *write_event;
     uint64_t event_bytes;
     /* The model's cache: "SIZE[,WAYS[,LINE]]". */
     const char *cache;
+    /* For a counter that samples by itself. */
+    uint64_t interval_ns;
 };
 
 struct counter {
@@ -43,6 +47,10 @@ struct counter {
     /* Of the load kind, while a run lasts. */
     struct published_load *load;
     int load_segment;
+
+    /* Of the DDR kind. */
+    struct ddr_source ddr;
+    uint64_t interval_ns;
 };
 
 /* Totals since the meter was opened. */
@@ -77,7 +85,15 @@ struct meter {
     /* Of a load that was running already, and its counts until then. */
     struct published_load *found_load;
     uint64_t events_before[CHANNELS];
+    /* Of the DDR kind, and the samples that found its ring full or were not taken in time. */
+    struct ddr_reader *ddr;
+    uint64_t overruns;
+    uint64_t missed;
 };
+
+/* `time_ns` is that of clock_now_ns. */
+typedef bool reading_visitor(void *context, uint64_t time_ns, const struct reading *reading,
+                             struct rtfit_error *error);
 
 struct counter_kind {
     /* Before and after each run. end_run is called whenever begin_run was. Either may be NULL. */
@@ -86,6 +102,12 @@ struct counter_kind {
     /* May be NULL. */
     bool (*open)(struct meter *meter, struct rtfit_error *error);
     bool (*read)(struct meter *meter, struct reading *reading, struct rtfit_error *error);
+    /*
+     * Only of a counter that samples by itself: its readings since the last call. The last call
+     * waits for one that is taken after it.
+     */
+    bool (*collect)(struct meter *meter, bool is_last, reading_visitor *visit, void *context,
+                    struct rtfit_error *error);
     /* May be NULL. It may be called twice, and after an `open` that failed. */
     void (*close)(struct meter *meter);
     /* For a meter of one CPU. */
@@ -97,11 +119,14 @@ struct counter_kind {
 extern const struct counter_kind perf_counter_kind;
 extern const struct counter_kind model_counter_kind;
 extern const struct counter_kind load_counter_kind;
+extern const struct counter_kind ddr_counter_kind;
 
 /* Each checks that the counter can be used. */
 bool perf_counter_init(struct counter *counter, const char *read_event, const char *write_event,
                        struct rtfit_error *error);
 bool model_counter_init(struct counter *counter, const char *cache, struct rtfit_error *error);
+bool ddr_counter_init(struct counter *counter, const char *event, const cpu_set_t *measured,
+                      uint64_t interval_ns, struct rtfit_error *error);
 void load_counter_init(struct counter *counter);
 
 /* For a program on `cpus`. With no event and no PMU it takes the model, if it `may_emulate`. */

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "target/cpus.h"
 #include "target/interrupt.h"
+#include "target/priority.h"
 
 /* A paced load comes in steps of this length, which is the finest that the sampler sees. */
 #define STEP_NS (10 * NS_PER_US)
@@ -106,31 +107,15 @@ static void *generate(void *argument)
 bool generator_start(struct generator *generator, struct load_order order,
                      struct rtfit_error *error)
 {
-    pthread_attr_t attributes;
-
     /* Stores have overwritten the links. */
     if (order.pattern == LOAD_CHASE && generator->order.pattern != LOAD_CHASE)
         generator->buffer.linked = 0;
     generator->order = order;
     generator->result = (struct load_result){0};
     generator->stopping = false;
-    pthread_attr_init(&attributes);
-    if (generator->cpu >= 0) {
-        cpu_set_t cpus = cpus_only(generator->cpu);
-
-        pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus);
-    }
-    int cause = pthread_create(&generator->thread, &attributes, generate, generator);
-
-    pthread_attr_destroy(&attributes);
-    generator->started = cause == 0;
-    if (cause == EINVAL)
-        return FAIL(error,
-                    "cannot use CPU %d: it is not online, or a cpuset forbids it; choose "
-                    "others with --cpu",
-                    generator->cpu);
-    errno = cause;
-    return cause == 0 || FAIL_ERRNO(error, "cannot start a thread");
+    generator->started =
+        pinned_thread_start(&generator->thread, generator->cpu, generate, generator, error);
+    return generator->started;
 }
 
 void generator_wait(struct generator *generator)

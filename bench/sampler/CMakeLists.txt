@@ -1,0 +1,1 @@
+rtfit_benchmark(intervals intervals.c)
