@@ -117,7 +117,7 @@ static bool add_collected(void *context, uint64_t time_ns, const struct reading 
  * is left out: its time would put the events that follow it too late, and a gap only loosens.
  */
 static bool take_sample(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
-                  struct rtfit_error *error)
+                        struct rtfit_error *error)
 {
     uint64_t asked_ns = clock_now_ns() - start_ns;
 
@@ -132,7 +132,7 @@ static bool take_sample(struct sampler *sampler, uint64_t start_ns, uint64_t lon
 
 /* One sample, or all that a counter has taken by itself. The last has no limit on its read. */
 bool sampler_take(struct sampler *sampler, uint64_t start_ns, uint64_t longest_read_ns,
-                         struct rtfit_error *error)
+                  struct rtfit_error *error)
 {
     const struct counter_kind *kind = sampler->meter.counter->kind;
 
