@@ -1,3 +1,7 @@
+rtfit_test(gate gate_test.c)
+rtfit_test(phased phased_test.c machine.c)
+rtfit_test(qos qos_test.c machine.c)
+
 rtfit_test_program(opencl-commands programs/opencl_commands.c)
 target_link_libraries(opencl-commands PRIVATE OpenCL ${CMAKE_DL_LIBS})
 
