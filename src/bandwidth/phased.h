@@ -24,6 +24,8 @@ struct phased_profile {
     uint64_t commands;
     /* How often the job can have to wait for the accelerator and go on. */
     uint64_t phases;
+    /* A job ended before its commands did, so under a limit they may hold up the next. */
+    bool leaves_commands_running;
     /* The time in which a command ran, with no limit. */
     uint64_t busy_ns;
     uint64_t largest_command_bytes;

@@ -196,6 +196,8 @@ bool phased_runs_make(const struct workload *workload, const struct limiter *lim
     for (size_t i = 0; i < runs->count; i++) {
         if (!take_run(workload, i, runs, error))
             return false;
+        profile->leaves_commands_running |= last_sample(&runs->samples[i])->wall_ns >
+                                            last_sample(&workload->runs.items[i])->wall_ns;
         describe(&runs->items[i]);
         add_to_profile(&runs->items[i], profile);
     }

@@ -24,6 +24,10 @@ static void warn(const struct accelerator_forecast *forecast)
     if (cpu_is_limited(forecast))
         warn_of_cpu_terms(&forecast->base);
     warn_of_spread(&forecast->base);
+    if (forecast->profile.leaves_commands_running)
+        log_warning(
+            "a job ends before its commands do, and the figures leave out how they can hold "
+            "up the next job; end each job after it has waited for them");
     if (!forecast->profile.has_writes)
         log_warning(
             "writes were not recorded, so what their limit adds is not in the figures; name "

@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "gpu/workloads/harness.h"
+#include "target/privilege.h"
 
-#define FATBIN BUILD_DIR "/workloads/all.fatbin "
-#define FINDER " -- $PROGRAMS/gpu-finder " FATBIN
+#define FINDER " -- $PROGRAMS/gpu-finder " WORKLOADS "/all.fatbin "
 #define THREAD_BYTES UINT64_C(12)
 #define GATE "rtfit run --json --gate-recording a.rtfit --gate-budget "
 
@@ -79,6 +79,27 @@ static void every_way_to_launch_passes_the_gate(void **state)
     }
 }
 
+static void launches_are_recorded_beside_a_cpus_counter(void **state)
+{
+    (void)state;
+    test_needs_perf_events();
+    expect_status(
+        0,
+        "rtfit record --event page-faults --accelerator-event gpu --warmup 0 -n 1 -o b.rtfit" FINDER
+        "1024 256");
+    json_t *result = expect_json(0, "rtfit predict --json b.rtfit --qos 500MHz,32B --budget 99ev");
+
+    assert_string_equal(json_string_at(result, "event"), "page-faults");
+    assert_int_equal(json_u64_at(result, "predictions.0.budget_events"), 99);
+    assert_int_equal(json_u64_at(result, "accelerator.read_bytes"), 8 * (1024 + 256));
+    assert_int_equal(json_u64_at(result, "accelerator.phases"), 2);
+    expect_error(0, "of its accelerator: these are the kernels' requests", "rtfit predict b.rtfit");
+    expect_status(0, "rtfit record --event page-faults --warmup 0 -n 1 -o c.rtfit -- true");
+    expect_error(2, "nothing of an accelerator was recorded",
+                 "rtfit predict c.rtfit --qos 500MHz,32B");
+    expect_error(2, "the same --accelerator-event", "rtfit predict b.rtfit c.rtfit");
+}
+
 static void what_can_get_past_is_counted(void **state)
 {
     (void)state;
@@ -94,6 +115,7 @@ int main(void)
         cmocka_unit_test(launches_wait_as_long_as_is_predicted),
         cmocka_unit_test(the_gate_never_blocks_the_program),
         cmocka_unit_test(every_way_to_launch_passes_the_gate),
+        cmocka_unit_test(launches_are_recorded_beside_a_cpus_counter),
         cmocka_unit_test(what_can_get_past_is_counted),
     };
 

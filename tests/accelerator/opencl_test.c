@@ -3,9 +3,9 @@
 
 #include <sqlite3.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
+#include "target/privilege.h"
 
 #define PROGRAM " -- $PROGRAMS/opencl-commands "
 #define RECORD "rtfit record --event opencl --warmup 0 -n 1 "
@@ -101,12 +101,10 @@ static void traffic_that_cannot_be_modelled_or_stored_predicts_nothing(void **st
 
 static void jobs_have_the_traffic_of_their_cpu_and_their_own_commands(void **state)
 {
-    struct outcome made = run_command("rtfit record --event page-faults --accelerator-event opencl "
-                                      "--warmup 0 -n 1 -o g.rtfit" PROGRAM "frames");
-
     (void)state;
-    if (made.status != 0 && strstr(made.err, "perf_event_paranoid"))
-        test_skip("perf events are denied");
+    test_needs_perf_events();
+    expect_status(0, "rtfit record --event page-faults --accelerator-event opencl --warmup 0 -n 1 "
+                     "-o g.rtfit" PROGRAM "frames");
     json_t *result = expect_json(0, "rtfit predict g.rtfit --json --gate --budget 4ev "
                                     "--accelerator-budget 13107200B/s");
 
@@ -125,6 +123,16 @@ static void jobs_have_the_traffic_of_their_cpu_and_their_own_commands(void **sta
     assert_int_equal(json_u64_at(result, "gate.commands"), 25);
     assert_int_equal(json_u64_at(result, "gate.unrecorded_commands"), 0);
     assert_true(json_u64_at(result, "reads.events") >= (uint64_t)24 * 16);
+}
+
+static void a_job_that_does_not_wait_or_a_gate_of_another_api_is_named(void **state)
+{
+    (void)state;
+    expect_status(0, RECORD "-o h.rtfit" PROGRAM "hasty");
+    expect_error(0, "ends before its commands do", "rtfit predict h.rtfit --gate");
+    write_text_file("board.yaml", "accelerators:\n  gpu: {gate: cuda}\n");
+    expect_error(2, "board.yaml:2: the gate of gpu would not see",
+                 "rtfit predict h.rtfit --board board.yaml --accelerator gpu");
 }
 
 static void commands_that_were_queued_long_ago_still_start_at_the_gates_rate(void **state)
@@ -187,6 +195,7 @@ int main(void)
         cmocka_unit_test(one_that_is_never_seen_to_end_lasts_to_the_end_of_the_run),
         cmocka_unit_test(traffic_that_cannot_be_modelled_or_stored_predicts_nothing),
         cmocka_unit_test(jobs_have_the_traffic_of_their_cpu_and_their_own_commands),
+        cmocka_unit_test(a_job_that_does_not_wait_or_a_gate_of_another_api_is_named),
         cmocka_unit_test(commands_that_were_queued_long_ago_still_start_at_the_gates_rate),
         cmocka_unit_test(processes_share_one_gate_and_a_run_has_its_own_counts),
         cmocka_unit_test(a_command_that_was_not_recorded_is_counted_and_charged_at_least_the_most),

@@ -251,6 +251,15 @@ static void take_step(const char *step)
         copy_out_of_order();
     } else if (strcmp(step, "frames") == 0) {
         run_frames();
+    } else if (strcmp(step, "hasty") == 0) {
+        cl_event go = clCreateUserEvent(context, NULL);
+
+        rtfit_job_begin();
+        copy(queue, go, NULL);
+        rtfit_job_end();
+        usleep(50000);
+        CHECK(clSetUserEventStatus(go, CL_COMPLETE));
+        CHECK(clFinish(queue));
     } else if (strcmp(step, "abandon") == 0) {
         copy(queue, clCreateUserEvent(context, NULL), NULL);
         usleep(50000);
