@@ -168,7 +168,7 @@ static void add_argument(struct opencl_traffic *traffic, uint64_t argument)
 static struct opencl_traffic of_kernel(struct opencl_command *command, cl_kernel kernel,
                                        cl_uint dimensions, const size_t *items)
 {
-    static _Thread_local char name[OPENCL_TEXT_SIZE];
+    static THREAD_LOCAL char name[OPENCL_TEXT_SIZE];
     __typeof__(clGetKernelInfo) *get_info = IMPORT(clGetKernelInfo);
     struct opencl_traffic traffic = {.size = 1};
 
