@@ -1,5 +1,6 @@
 /*
- * make-recording FILE SAMPLES: ten runs of a made-up program, sampled about every 100 us.
+ * make-recording FILE SAMPLES [ALLOCATIONS]: ten runs of a made-up program, each with SAMPLES
+ * samples about 100 us apart. The first run makes all the allocations, and frees them.
  *
  * It is the hard case for the envelope: phases from idle to 20 times the mean rate, and runs that
  * drift apart by up to a tenth of their length, with no timestamp in common.
@@ -8,9 +9,12 @@
 #include <stdlib.h>
 
 #include "base/random.h"
+#include "recording/memory.h"
 #include "recording/traffic.h"
 
 #define RUNS 10
+#define LIVE_BUFFERS 4096
+#define SITES 200
 
 static void make_run(uint64_t number, struct samples *samples)
 {
@@ -35,13 +39,52 @@ static void make_run(uint64_t number, struct samples *samples)
     }
 }
 
-static bool write_runs(const char *path, struct samples *samples, struct rtfit_error *error)
+/* Buffers of 64 B to 4 MiB, evenly over the powers of two, each replacing one chosen at random. */
+static bool add_allocations(struct recording *recording, uint64_t count, uint64_t wall_ns,
+                            struct rtfit_error *error)
+{
+    static uint64_t live[LIVE_BUFFERS];
+    struct allocation_event event = {.process = 1,
+                                     .api = API_CUDA,
+                                     .kind = MEMORY_DEVICE,
+                                     .observed_reserved_bytes = NOT_RECORDED};
+    uint64_t seed = 1;
+    bool ok = true;
+
+    for (uint64_t i = 0; ok && i < SITES; i++) {
+        char stack[64];
+
+        snprintf(stack, sizeof(stack), "stage_%d at pipeline.c:%d", (int)i, (int)i * 7 + 1);
+        ok = recording_add_site(recording, stack, &event.site, error);
+    }
+    for (uint64_t i = 0; ok && i < count + LIVE_BUFFERS; i++) {
+        uint64_t *slot = &live[i < count ? random_between(&seed, 0, LIVE_BUFFERS - 1) : i - count];
+        uint64_t least_bytes = UINT64_C(64) << random_between(&seed, 0, 15);
+
+        event.time_ns = scale_u64(wall_ns, i, count + LIVE_BUFFERS);
+        event.action = ALLOCATION_FREED;
+        event.address = *slot;
+        ok = *slot == 0 || recording_add_allocation(recording, &event, error);
+        event.action = ALLOCATION_MADE;
+        event.address = *slot = (i + 1) << 24;
+        event.bytes = random_between(&seed, least_bytes, 2 * least_bytes);
+        event.site = random_between(&seed, 1, SITES);
+        ok = ok && (i >= count || recording_add_allocation(recording, &event, error));
+    }
+    return ok;
+}
+
+static bool write_runs(const char *path, struct samples *samples, uint64_t allocations,
+                       struct rtfit_error *error)
 {
     const struct traffic_source source = {EVIDENCE_MEASURED, false, "made-up", "made-up", 64};
+    const struct host_memory host = {.heap_bytes = 100 << 20};
     struct recording *recording = NULL;
-    bool ok = recording_create(path, path, &recording, error) &&
-              recording_set_traffic_source(recording, &source, error) &&
-              recording_set_number(recording, "regulator_overhead_ns", 30000, error);
+    bool ok =
+        recording_create(path, path, &recording, error) &&
+        recording_set_traffic_source(recording, &source, error) &&
+        recording_set_text(recording, PROPERTY_TRACED_APIS, allocations ? "cuda" : "", error) &&
+        recording_set_number(recording, "regulator_overhead_ns", 30000, error);
 
     for (uint64_t number = 0; ok && number < RUNS; number++) {
         make_run(number, samples);
@@ -49,6 +92,8 @@ static bool write_runs(const char *path, struct samples *samples, struct rtfit_e
 
         ok = recording_begin_run(recording, error) &&
              recording_add_samples(recording, samples, error) &&
+             recording_add_host_memory(recording, &host, error) &&
+             (number > 0 || add_allocations(recording, allocations, run.wall_ns, error)) &&
              recording_commit_run(recording, &run, error);
     }
     recording_close(recording);
@@ -57,11 +102,13 @@ static bool write_runs(const char *path, struct samples *samples, struct rtfit_e
 
 int main(int argc, char **argv)
 {
-    struct samples samples = {.count = argc == 3 ? strtoul(argv[2], NULL, 10) : 0};
+    struct samples samples = {.count = argc == 3 || argc == 4 ? strtoul(argv[2], NULL, 10) : 0};
+    uint64_t allocations = argc == 4 ? strtoul(argv[3], NULL, 10) : 0;
     struct rtfit_error error;
-    bool ok = (samples.count > 0 || FAIL(&error, "usage: make-recording FILE SAMPLES")) &&
-              ARRAY_RESERVE(&samples, samples.count, &error) &&
-              write_runs(argv[1], &samples, &error);
+    bool ok =
+        (samples.count > 0 || FAIL(&error, "usage: make-recording FILE SAMPLES [ALLOCATIONS]")) &&
+        ARRAY_RESERVE(&samples, samples.count, &error) &&
+        write_runs(argv[1], &samples, allocations, &error);
 
     free(samples.items);
     if (!ok)

@@ -22,7 +22,8 @@ bool smallest_budget(struct predictor *predictor, enum basis basis, uint64_t dea
     if (time_ns > deadline_ns)
         return true;
     while (meets > misses + 1) {
-        uint64_t middle = misses + (meets - misses) / 2;
+        /* The answer is mostly near the mean rate, far below the ample budget. */
+        uint64_t middle = misses + min_u64((meets - misses) / 2, misses + 1);
 
         if (!predictor_figure(predictor, middle, basis, &time_ns, error))
             return false;

@@ -79,7 +79,6 @@ bool budget_curve_fill(struct budget_curve *curve, struct predictor *predictor,
 {
     uint64_t useful[MAX_USEFUL_BUDGETS];
     size_t useful_count = useful_budgets(predictor, useful);
-    uint64_t samples = 0;
     bool ok = true;
 
     for (size_t i = 0; ok && i < known_count; i++)
@@ -90,10 +89,9 @@ bool budget_curve_fill(struct budget_curve *curve, struct predictor *predictor,
         if (curve->wanted.items[i] > predictor->terms.overhead.events)
             ok = predict_at(curve, predictor, curve->wanted.items[i], error);
     }
-    for (size_t i = 0; i < predictor->run_count; i++)
-        samples += predictor->runs[i].count;
     while (ok && curve->points.count < MAX_POINTS &&
-           curve->points.count * samples < MAX_SMOOTHING_WORK && steepest_middle(curve) > 0)
+           curve->points.count * predictor->sample_count < MAX_SMOOTHING_WORK &&
+           steepest_middle(curve) > 0)
         ok = predict_at(curve, predictor, steepest_middle(curve), error);
     return ok;
 }

@@ -24,12 +24,15 @@ struct prediction {
     uint64_t envelope_ns;
     /* The slowest run breaks the bound that the others give without it. */
     bool fails_leave_one_out;
+    /* How far chance moves the bound: the range of the worst cases, and a margin taken from it. */
+    uint64_t spread_ns;
 };
 
 struct predictor {
     /* Borrowed. */
     const struct samples *runs;
     size_t run_count;
+    uint64_t sample_count;
     struct prediction_terms terms;
     struct envelope of_all;
     struct envelope *of_run;

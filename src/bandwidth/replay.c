@@ -35,8 +35,8 @@ static double share_that_fits(const struct replay *replay, const double need[RES
     for (size_t i = 0; i < RESOURCES; i++) {
         if (replay->left[i] < NEGLIGIBLE)
             return 0;
-        if (need[i] > replay->left[i] + NEGLIGIBLE)
-            share = fmin(share, replay->left[i] / need[i]);
+        if (need[i] > replay->left[i] + NEGLIGIBLE && replay->left[i] / need[i] < share)
+            share = replay->left[i] / need[i];
     }
     return share;
 }
@@ -62,13 +62,16 @@ uint64_t replay_regulated_ns(const struct samples *run, const struct supply *sup
 {
     struct replay replay = {0};
     struct sample last = {0};
+    const double share_of_one[RESOURCES] = {1 / (double)supply->progress_ns,
+                                            1 / (double)supply->events[READS],
+                                            1 / (double)supply->events[WRITES]};
 
     start_period(&replay, 0);
     for (const struct sample *sample = run->items; sample < run->items + run->count; sample++) {
         const double need[RESOURCES] = {
-            (double)(sample->wall_ns - last.wall_ns) / (double)supply->progress_ns,
-            (double)(sample->reads - last.reads) / (double)supply->events[READS],
-            (double)(sample->writes - last.writes) / (double)supply->events[WRITES],
+            (double)(sample->wall_ns - last.wall_ns) * share_of_one[TIME],
+            (double)(sample->reads - last.reads) * share_of_one[1 + READS],
+            (double)(sample->writes - last.writes) * share_of_one[1 + WRITES],
         };
 
         if (need[0] + need[1] + need[2] > 0)

@@ -7,6 +7,12 @@
 static void (*current_sink)(enum log_level level, const char *message);
 static void (*current_listener)(enum log_level level, const char *message, void *context);
 static void *listener_context;
+static _Thread_local bool muted;
+
+void log_mute_thread(void)
+{
+    muted = true;
+}
 
 void log_set_listener(void (*listener)(enum log_level level, const char *message, void *context),
                       void *context)
@@ -25,7 +31,7 @@ void log_message(enum log_level level, const char *format, ...)
     char message[1536];
     va_list arguments;
 
-    if (!current_sink && !current_listener)
+    if (muted || (!current_sink && !current_listener))
         return;
     va_start(arguments, format);
     vsnprintf(message, sizeof(message), format, arguments);

@@ -18,6 +18,8 @@ void log_set_sink(void (*sink)(enum log_level level, const char *message));
 /* Also hands notes and warnings to `listener`, until it is set to NULL. */
 void log_set_listener(void (*listener)(enum log_level level, const char *message, void *context),
                       void *context);
+/* The log is for one thread, so those that help it call this first. */
+void log_mute_thread(void);
 void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 /* Draws a bar of `done` steps in `total`, and takes it away when they are all done. */
 void log_steps(const char *what, uint64_t done, uint64_t total);

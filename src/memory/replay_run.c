@@ -1,9 +1,13 @@
 /* Whole replays: every step of a workload, under one variant of a model or all. */
 #include "memory/replay.h"
 
+#include <stdlib.h>
+
 #include "base/log.h"
+#include "base/parallel.h"
 
 #define QUEUE_LENGTH 16
+#define MIN_PARALLEL_STEPS 100000
 #define STEPS_PER_BAR (1 << 18)
 
 /*
@@ -72,20 +76,36 @@ bool replay_variant(const struct memory_workload *workload, const struct allocat
     return ok;
 }
 
+struct variants {
+    const struct memory_workload *workload;
+    const struct allocator_model *model;
+    const struct replay_filter *filter;
+    struct replay_peaks *peaks;
+};
+
+static bool replay_one(size_t variant, void *context, struct rtfit_error *error)
+{
+    const struct variants *all = context;
+
+    return replay_variant(all->workload, all->model, variant, all->filter, &all->peaks[variant],
+                          error);
+}
+
 bool replay_worst(const struct memory_workload *workload, const struct allocator_model *model,
                   const struct replay_filter *filter, struct replay_peaks *peaks,
                   struct rtfit_error *error)
 {
-    size_t variants = model_variant_count(model);
+    size_t count = model_variant_count(model);
+    struct variants all = {workload, model, filter, calloc(count, sizeof(*all.peaks))};
+    /* A filter has state of its own, so its replays take turns. */
+    bool in_parallel = !filter && workload->steps.count * count >= MIN_PARALLEL_STEPS;
+    bool ok = (all.peaks || FAIL_NO_MEMORY(error)) &&
+              parallel_each(count, in_parallel, replay_one, &all, error);
 
-    if (!replay_variant(workload, model, 0, filter, peaks, error))
-        return false;
-    for (size_t variant = 1; variant < variants; variant++) {
-        struct replay_peaks other;
-
-        if (!replay_variant(workload, model, variant, filter, &other, error))
-            return false;
-        replay_peaks_raise(peaks, &other);
-    }
-    return true;
+    if (ok)
+        *peaks = all.peaks[0];
+    for (size_t variant = 1; ok && variant < count; variant++)
+        replay_peaks_raise(peaks, &all.peaks[variant]);
+    free(all.peaks);
+    return ok;
 }
