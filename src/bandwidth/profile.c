@@ -38,6 +38,11 @@ static struct count_then count_at(const struct samples *run, enum channel channe
     return (struct count_then){least, most, (double)least + share * (double)(most - least)};
 }
 
+double likely_events_by(const struct samples *run, enum channel channel, uint64_t time_ns)
+{
+    return count_at(run, channel, time_ns).likely;
+}
+
 static uint64_t rate_of(double events, double duration_ns)
 {
     return (uint64_t)fmin(events * 1e9 / fmax(duration_ns, 1), 0x1p62);

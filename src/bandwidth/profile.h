@@ -34,6 +34,9 @@ struct traffic_profile {
     struct channel_profile channels[CHANNELS];
 };
 
+/* A run's count at a time, with each sample's events spread evenly over it. */
+double likely_events_by(const struct samples *run, enum channel channel, uint64_t time_ns);
+
 /* The workload has a run. */
 void traffic_profile_make(const struct workload *workload, struct traffic_profile *profile);
 

@@ -17,6 +17,7 @@ const struct command *const commands[] = {
     &plan_command,
     &footprint_command,
     &report_command,
+    &diff_command,
     &probe_command,
     &gpu_list_command,
     &gpu_disasm_command,

@@ -17,6 +17,7 @@ extern const struct command load_command;
 extern const struct command calibrate_command;
 extern const struct command footprint_command;
 extern const struct command report_command;
+extern const struct command diff_command;
 extern const struct command probe_command;
 extern const struct command gpu_list_command;
 extern const struct command gpu_disasm_command;

@@ -43,15 +43,18 @@ option_parser option_budgets; /* struct budget_list */
     {"event-size", 0, "SIZE", option_bytes, offsetof(settings, forecast.import.event_bytes),       \
      "the traffic of one count in a perf or E-WarP file"}
 
-/* Those, and the rest of what predict is asked. */
+#define CLOCK_OPTION(settings)                                                                     \
+    {"clock", 0, "RATE", option_frequency, offsetof(settings, forecast.import.clock_hz),           \
+     "the rate of an E-WarP file's cpu_cycles, like 1GHz"}
+
+/* Those two, and the rest of what predict is asked. */
 #define PREDICT_OPTIONS(settings)                                                                  \
     {"deadline", 0, "TIME", option_duration, offsetof(settings, forecast.request.deadline_ns),     \
      "find the smallest budget that meets it; exit 1 if it is missed"},                            \
     {"basis", 0, "FIGURE", option_basis, offsetof(settings, forecast.request.basis),               \
      "what must meet the deadline: bound (default) or envelope", "bound envelope"},                \
     FORECAST_OPTIONS(settings),                                                                    \
-    {"clock", 0, "RATE", option_frequency, offsetof(settings, forecast.import.clock_hz),           \
-     "the rate of an E-WarP file's cpu_cycles, like 1GHz"}
+    CLOCK_OPTION(settings)
 
 /* clang-format on */
 

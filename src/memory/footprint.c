@@ -64,16 +64,23 @@ static bool replay_run(struct footprint *footprint, struct recording *recording,
                        struct rtfit_error *error)
 {
     bool first_with_steps = footprint->workload.steps.count == 0;
+    const struct footprint_request *request = &footprint->request;
     struct replay_peaks peaks;
+    struct footprint_run visited = {recording, run, workload, &footprint->estimates[0].model,
+                                    &peaks};
 
-    if (first_with_steps && footprint->request.model_count == 0 &&
-        !load_model(footprint, 0, default_model(recording, workload), error))
+    if (first_with_steps && request->model_count == 0 &&
+        !load_model(footprint, 0,
+                    request->default_model ? request->default_model
+                                           : default_model(recording, workload),
+                    error))
         return false;
     for (size_t i = footprint->estimate_count; i-- > 1;) {
         if (!estimate_add_run(&footprint->estimates[i], workload, &peaks, error))
             return false;
     }
-    if (!estimate_add_run(&footprint->estimates[0], workload, &peaks, error))
+    if (!estimate_add_run(&footprint->estimates[0], workload, &peaks, error) ||
+        (request->visit_run && !request->visit_run(&visited, request->visit_context, error)))
         return false;
     if (first_with_steps || peaks.sums.reserved_bytes > footprint->peaks.sums.reserved_bytes) {
         struct memory_workload smaller = footprint->workload;

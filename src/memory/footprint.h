@@ -6,6 +6,15 @@
 #include "memory/estimate.h"
 #include "memory/explanation.h"
 
+/* One run, as the first model replayed it. */
+struct footprint_run {
+    struct recording *recording;
+    const struct run_info *info;
+    const struct memory_workload *workload;
+    const struct allocator_model *model;
+    const struct replay_peaks *peaks;
+};
+
 struct footprint_request {
     /* They stay open while the footprint is in use. */
     struct recording *const *recordings;
@@ -24,6 +33,11 @@ struct footprint_request {
     bool always_advise;
     /* Leaves out the explanation and the advice. */
     bool estimates_only;
+    /* With no model named, this takes the place of the one that suits the trace. May be NULL. */
+    const char *default_model;
+    /* Called for each traced run, unless it is NULL. */
+    bool (*visit_run)(const struct footprint_run *run, void *context, struct rtfit_error *error);
+    void *visit_context;
 };
 
 struct footprint {

@@ -3,7 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "recording/commands.h"
 #include "recording/database.h"
+
+/* CUDA's launches have a table of their own, which also has those that were not counted. */
+static bool has_opencl_commands(struct recording *recording)
+{
+    return recording_command_evidence(recording) == EVIDENCE_MODELLED;
+}
 
 static bool read_tally(sqlite3_stmt *row, void *context, struct rtfit_error *error)
 {
@@ -42,8 +49,16 @@ bool recording_tally_kernels(struct recording *recording, uint64_t run_id, struc
         "SELECT kernel, 0, 0, count(*), sum(end_ns - start_ns),"
         " sum(uncounted != '' OR read_sectors IS NULL), 32 * sum(read_sectors),"
         " 32 * sum(written_sectors) FROM gpu_launches WHERE run = ? GROUP BY kernel";
+    static const char opencl_sql[] =
+        "SELECT name, 0, 0, count(*), sum(end_ns - start_ns), 0, sum(read_bytes),"
+        " sum(written_bytes) FROM commands WHERE run = ? GROUP BY name";
+    bool opencl = has_opencl_commands(recording);
+    size_t first = tallies->count;
+    bool ok = read_tallies(recording, opencl ? opencl_sql : sql, run_id, tallies, error);
 
-    return read_tallies(recording, sql, run_id, tallies, error);
+    for (size_t i = first; opencl && i < tallies->count; i++)
+        tallies->items[i].evidence = EVIDENCE_MODELLED;
+    return ok;
 }
 
 bool recording_tally_buffers(struct recording *recording, uint64_t run_id, struct tallies *tallies,
@@ -80,10 +95,14 @@ bool recording_each_launch(struct recording *recording, uint64_t run_id, launch_
     static const char sql[] =
         "SELECT kernel, start_ns, end_ns, 32 * read_sectors, 32 * written_sectors"
         " FROM gpu_launches WHERE run = ? AND end_ns >= start_ns ORDER BY start_ns";
+    static const char opencl_sql[] =
+        "SELECT name, start_ns, end_ns, read_bytes, written_bytes FROM commands"
+        " WHERE run = ? AND end_ns >= start_ns ORDER BY start_ns";
+    const char *chosen = has_opencl_commands(recording) ? opencl_sql : sql;
     struct launch_walk walk = {visit, context};
 
-    return database_read(recording, database_bound(recording, sql, &run_id, 1, error), read_launch,
-                         &walk, error);
+    return database_read(recording, database_bound(recording, chosen, &run_id, 1, error),
+                         read_launch, &walk, error);
 }
 
 uint64_t tally_bytes(const struct tally *tally)

@@ -135,7 +135,8 @@ bool dossier_print_csv(const struct dossier *dossier, FILE *out, struct rtfit_er
         print_requirement(&dossier->requirements.items[i], out);
     for (size_t i = 0; plan && i < plan->masters.count; i++) {
         const struct plan_master *master = &plan->masters.items[i];
-        struct item item = {out, "master", "system", master->name, evidence_name(plan->evidence)};
+        struct item item = {out, "master", "system", master->name,
+                            evidence_name(dram_evidence(plan))};
 
         print_figure(&item, "bandwidth", master->bytes_per_s, "bytes/s");
         print_figure(&item, "utilization", master->utilization_ppm, "ppm");

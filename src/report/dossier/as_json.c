@@ -3,15 +3,6 @@
 #include "report/footprint.h"
 #include "report/predict.h"
 
-/* "figure_ns". */
-static struct formatted key_of(const char *name, enum measure measure)
-{
-    struct formatted key;
-
-    snprintf(key.text, sizeof(key.text), "%s_%s", name, measure_unit(measure));
-    return key;
-}
-
 static json_t *json_requirement(const struct requirement *row)
 {
     int64_t margin;
@@ -19,9 +10,9 @@ static json_t *json_requirement(const struct requirement *row)
     return json_pack(
         "{ss so so ss ss so so so ss sb so}", "kind", row->kind, "subject", json_text(row->subject),
         "title", json_text(row->title), "verdict", standing_name(row->standing), "unit",
-        measure_unit(row->measure), key_of("figure", row->measure).text, json_quantity(row->figure),
-        key_of("limit", row->measure).text, json_quantity(row->limit),
-        key_of("margin", row->measure).text,
+        measure_unit(row->measure), measure_key("figure", row->measure).text,
+        json_quantity(row->figure), measure_key("limit", row->measure).text,
+        json_quantity(row->limit), measure_key("margin", row->measure).text,
         requirement_margin(row, &margin) ? json_integer(margin) : json_null(), "evidence",
         evidence_name(row->evidence), "emulated", row->emulated, "detail", json_text(row->detail));
 }

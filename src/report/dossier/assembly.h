@@ -20,17 +20,25 @@ struct studied_program *dossier_add_program(struct dossier *dossier, const char 
 bool dossier_open_files(struct dossier *dossier, const struct dossier_request *request,
                         struct rtfit_error *error);
 
-/* Each adds its figures to the program, and its requirements and remarks to the dossier. */
-bool study_traffic(struct dossier *dossier, const struct dossier_request *request,
-                   struct studied_program *program, struct rtfit_error *error);
-bool study_memory(struct dossier *dossier, const struct dossier_request *request,
-                  struct studied_program *program, struct rtfit_error *error);
+/*
+ * A program's traffic and its memory are each prepared, computed and judged. Computing touches
+ * nothing but its own part of the program, so the two are computed side by side.
+ */
+bool prepare_traffic(struct dossier *dossier, const struct dossier_request *request,
+                     struct studied_program *program, struct rtfit_error *error);
+bool prepare_memory(struct dossier *dossier, const struct dossier_request *request,
+                    struct studied_program *program, struct rtfit_error *error);
+bool compute_traffic(struct studied_program *program, struct rtfit_error *error);
+bool compute_memory(struct studied_program *program, struct rtfit_error *error);
+void judge_traffic(struct dossier *dossier, const struct studied_program *program);
+void judge_memory(struct dossier *dossier, const struct studied_program *program);
 bool study_kernels(struct dossier *dossier, struct studied_program *program,
                    struct rtfit_error *error);
 
 /* The plan's own terms, for one of its tasks. */
 void task_forecast_request(const struct plan *plan, const struct plan_task *task,
                            struct forecast_request *request);
+void task_footprint_request(const struct plan_task *task, struct footprint_request *request);
 /* After its tasks are studied. */
 void judge_plan(struct dossier *dossier);
 /* After every program is studied. */

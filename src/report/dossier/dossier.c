@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/parallel.h"
 
 static const char *keep_text(struct dossier *dossier, const char *format, va_list arguments)
 {
@@ -96,6 +97,23 @@ static void keep_logged(enum log_level level, const char *message, void *context
                    listening->subject, "%s", message);
 }
 
+static bool compute(size_t task, void *program, struct rtfit_error *error)
+{
+    return task == 0 ? compute_traffic(program, error) : compute_memory(program, error);
+}
+
+static bool study(struct dossier *dossier, const struct dossier_request *request,
+                  struct studied_program *program, struct rtfit_error *error)
+{
+    if (!prepare_traffic(dossier, request, program, error) ||
+        !prepare_memory(dossier, request, program, error) ||
+        !parallel_each(2, has_traffic(program), compute, program, error))
+        return false;
+    judge_traffic(dossier, program);
+    judge_memory(dossier, program);
+    return study_kernels(dossier, program, error);
+}
+
 bool dossier_make(const struct dossier_request *request, struct dossier *dossier,
                   struct rtfit_error *error)
 {
@@ -109,9 +127,7 @@ bool dossier_make(const struct dossier_request *request, struct dossier *dossier
         struct studied_program *program = dossier->programs.items[i];
 
         listening.subject = program->name;
-        ok = study_traffic(dossier, request, program, error) &&
-             study_memory(dossier, request, program, error) &&
-             study_kernels(dossier, program, error);
+        ok = study(dossier, request, program, error);
     }
     log_set_listener(NULL, NULL);
     if (ok && dossier->plan)

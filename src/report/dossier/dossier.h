@@ -12,22 +12,7 @@
 #include "plan/plan.h"
 #include "recording/tallies.h"
 #include "report/dossier/measurements.h"
-
-/* From the best to the worst. */
-enum standing {
-    STANDING_NONE,
-    STANDING_HOLDS,
-    /* Evidence is missing. It fails, as a violation does. */
-    STANDING_NOT_SHOWN,
-    STANDING_VIOLATED,
-};
-
-enum measure {
-    MEASURE_NS,
-    MEASURE_BYTES,
-    MEASURE_PPM,
-    MEASURE_COUNT,
-};
+#include "report/standing.h"
 
 /* No text of a dossier is NULL. */
 struct requirement {
@@ -119,12 +104,9 @@ bool dossier_make(const struct dossier_request *request, struct dossier *dossier
                   struct rtfit_error *error);
 void dossier_release(struct dossier *dossier);
 
-/* As JSON and CSV have them: "not shown", "assumption", "ns". */
-const char *standing_name(enum standing standing);
+/* As JSON and CSV have it: "assumption". */
 const char *remark_kind_name(enum remark_kind kind);
-const char *measure_unit(enum measure measure);
 
-struct formatted format_measure(enum measure measure, uint64_t value);
 /* False where the requirement has none: its figure is missing, or is too low to rest one on. */
 bool requirement_margin(const struct requirement *requirement, int64_t *margin);
 /* "+12 ms (15.0%)", or "not recorded". */
@@ -133,6 +115,12 @@ struct formatted format_margin(const struct requirement *requirement);
 struct formatted format_evidence(enum evidence evidence, bool emulated);
 /* "1 of 3 requirements is violated". */
 struct rtfit_error describe_standing(const struct dossier *dossier);
+
+/* Utilisation comes from the board's model, so it is never better than modelled. */
+static inline enum evidence dram_evidence(const struct plan *plan)
+{
+    return plan->evidence > EVIDENCE_MODELLED ? plan->evidence : EVIDENCE_MODELLED;
+}
 
 static inline bool has_traffic(const struct studied_program *program)
 {

@@ -116,16 +116,16 @@ static bool judge_task(struct dossier *dossier, const struct measurements *file,
                     file->path, dossier->plan->file, task->name,
                     format_duration(task->deadline_ns).text);
     dossier_require(
-        dossier,
-        (struct requirement){
-            "measured-deadline", task->name,
-            dossier_text(dossier, "Longest response of %s job%s", jobs.text, plural(task->jobs)),
-            MEASURE_NS, task->jobs ? task->longest_ns : NOT_RECORDED, task->deadline_ns,
-            task->misses ? STANDING_VIOLATED : STANDING_HOLDS,
-            task->jobs ? EVIDENCE_MEASURED : EVIDENCE_NONE, file->emulated,
-            task->misses
-                ? dossier_text(dossier, "%s missed the deadline.", format_count(task->misses).text)
-                : ""});
+        dossier, (struct requirement){
+                     "measured-deadline", task->name,
+                     dossier_text(dossier, "Longest response of %s job%s%s", jobs.text,
+                                  plural(task->jobs), file->unregulated ? ", with no budgets" : ""),
+                     MEASURE_NS, task->jobs ? task->longest_ns : NOT_RECORDED, task->deadline_ns,
+                     task->misses ? STANDING_VIOLATED : STANDING_HOLDS,
+                     task->jobs ? EVIDENCE_MEASURED : EVIDENCE_NONE, file->emulated,
+                     task->misses ? dossier_text(dossier, "%s missed the deadline.",
+                                                 format_count(task->misses).text)
+                                  : ""});
     if (task->outside_envelope > 0)
         dossier_remark(dossier, REMARK_WARNING, task->name,
                        "of the %s measured jobs, those that left their envelope: %s", jobs.text,
@@ -153,6 +153,11 @@ bool judge_measurements(struct dossier *dossier, struct rtfit_error *error)
         for (size_t j = 0; j < file->tasks.count; j++) {
             if (!judge_task(dossier, file, &file->tasks.items[j], error))
                 return false;
+        }
+        for (size_t j = 0; j < json_array_size(file->warnings); j++) {
+            const char *warning = json_string_value(json_array_get(file->warnings, j));
+
+            dossier_remark(dossier, REMARK_WARNING, file->path, "%s", warning ? warning : "");
         }
         if (!file->holds && !has_failure_from(dossier, first))
             dossier_require(

@@ -1,7 +1,11 @@
 /* A plan's deadlines, saturation and memory limit, as requirements. */
 #include "report/dossier/assembly.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#include "bandwidth/envelope.h"
+#include "base/shipped.h"
 
 void task_forecast_request(const struct plan *plan, const struct plan_task *task,
                            struct forecast_request *request)
@@ -19,6 +23,16 @@ void task_forecast_request(const struct plan *plan, const struct plan_task *task
     request->budgets = (struct budget_list){{{cpu->budget_events, true}}, 1};
     if (cpu->write_budget_events != NOT_RECORDED)
         request->write_budget = (struct budget){cpu->write_budget_events, true};
+}
+
+void task_footprint_request(const struct plan_task *task, struct footprint_request *request)
+{
+    char shipped[128];
+
+    snprintf(shipped, sizeof(shipped), "allocators/%s.yaml",
+             task->allocator ? task->allocator : "");
+    request->model_names = &task->allocator;
+    request->model_count = shipped_text(shipped) != NULL;
 }
 
 static bool is_about(const struct plan_violation *violation, const struct requirement *requirement)
@@ -76,16 +90,49 @@ static void judge_task(struct dossier *dossier, const struct studied_program *pr
                                          .evidence = task->evidence, .emulated = emulated});
 }
 
+/* Recordings that take more than the plan allows for are not those that it was made from. */
+static bool outgrew_plan(const struct studied_program *program)
+{
+    const struct plan_task *task = program->task;
+
+    for (size_t i = 0; program->has_forecast && i < program->workload.runs.count; i++) {
+        if (last_sample(&program->workload.runs.items[i])->reads > task->most_reads)
+            return true;
+    }
+    return (program->has_forecast && program->request.budgets.count > 0 &&
+            program->forecast.predictions[0].typical_ns > task->alone_ns) ||
+           (program->has_footprint && max_recorded(program->footprint.estimates[0].requested_bytes,
+                                                   0) > task->footprint_bytes);
+}
+
+static void compare_with_plan(struct dossier *dossier, const struct studied_program *program)
+{
+    const struct plan_task *task = program->task;
+    const struct estimate *estimate = program->footprint.estimates;
+
+    if (outgrew_plan(program))
+        require_evidence(dossier, program->name,
+                         "Its recordings take more than the plan allows for, so they have changed "
+                         "since it was made: plan again.");
+    if (program->has_footprint && task->footprint_bytes != NOT_RECORDED &&
+        estimate->counted_bytes != task->footprint_bytes)
+        dossier_remark(dossier, REMARK_WARNING, program->name,
+                       "the plan counts %s for it, and its pictures of memory add up to %s under "
+                       "%s: the system file gave a figure or a model, or the recordings changed",
+                       format_bytes(task->footprint_bytes).text,
+                       format_bytes(estimate->counted_bytes).text, estimate->model.name);
+}
+
 void judge_plan(struct dossier *dossier)
 {
     const struct plan *plan = dossier->plan;
 
     for (size_t i = 0; i < dossier->programs.count; i++)
         judge_task(dossier, dossier->programs.items[i]);
-    require_of_plan(dossier,
-                    (struct requirement){"dram", SYSTEM_SUBJECT, "DRAM utilisation", MEASURE_PPM,
-                                         plan->utilization_ppm, plan->saturation_ppm,
-                                         .evidence = plan->evidence, .emulated = plan->emulated});
+    require_of_plan(
+        dossier, (struct requirement){"dram", SYSTEM_SUBJECT, "DRAM utilisation", MEASURE_PPM,
+                                      plan->utilization_ppm, plan->saturation_ppm,
+                                      .evidence = dram_evidence(plan), .emulated = plan->emulated});
     if (plan->memory_limit_bytes != NOT_RECORDED)
         require_of_plan(dossier, (struct requirement){"memory", SYSTEM_SUBJECT,
                                                       "Sum of the footprints", MEASURE_BYTES,
@@ -100,6 +147,8 @@ void judge_plan(struct dossier *dossier)
             require_evidence(dossier, violation->task ? violation->task : SYSTEM_SUBJECT,
                              with_violation(dossier, "", violation));
     }
+    for (size_t i = 0; i < dossier->programs.count; i++)
+        compare_with_plan(dossier, dossier->programs.items[i]);
     if (!plan->holds && dossier->standing == STANDING_HOLDS)
         require_evidence(dossier, SYSTEM_SUBJECT, "The plan says that it does not hold.");
     for (size_t i = 0; i < plan->assumptions.count; i++)

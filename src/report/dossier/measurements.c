@@ -77,6 +77,7 @@ static bool read_task(const json_t *object, struct measurements *file, struct rt
 static bool read_root(struct measurements *file, struct rtfit_error *error)
 {
     const json_t *version = json_object_get(file->root, MEASUREMENTS_FORMAT_KEY);
+    const char *method = json_string_value(json_object_get(file->root, "method"));
     const json_t *holds = json_object_get(file->root, "holds");
     const json_t *tasks = json_object_get(file->root, "tasks");
     const json_t *items = tasks ? tasks : json_object_get(file->root, "predictions");
@@ -93,6 +94,8 @@ static bool read_root(struct measurements *file, struct rtfit_error *error)
                     MEASUREMENTS_FORMAT_VERSION);
     if (!json_is_boolean(holds) || json_array_size(items) == 0)
         return FAIL(error, "it has no measurements, or no 'holds'");
+    file->warnings = json_object_get(file->root, "warnings");
+    file->unregulated = method && strcmp(method, "none") == 0;
     file->holds = json_is_true(holds);
     file->emulated = json_is_true(json_object_get(file->root, "emulated"));
     for (size_t i = 0; i < json_array_size(items); i++) {

@@ -38,6 +38,10 @@ struct measurements {
     json_t *root;
     bool holds;
     bool emulated;
+    /* The tasks ran with no budget in force. */
+    bool unregulated;
+    /* An array of sentences, or NULL. */
+    const json_t *warnings;
     ARRAY_OF(struct measured_task) tasks;
 
     ARRAY_OF(struct measured_budget) budgets;

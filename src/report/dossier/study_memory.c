@@ -111,30 +111,47 @@ static void judge_limit(struct dossier *dossier, const struct studied_program *p
                      dossier_text(dossier, "%.*s", (int)strcspn(sentence, "\n"), sentence)});
 }
 
-bool study_memory(struct dossier *dossier, const struct dossier_request *request,
-                  struct studied_program *program, struct rtfit_error *error)
+bool prepare_memory(struct dossier *dossier, const struct dossier_request *request,
+                    struct studied_program *program, struct rtfit_error *error)
 {
-    struct footprint_request asked = request->footprint;
-    struct footprint *footprint = &program->footprint;
+    struct footprint_request *asked = &program->footprint.request;
 
     if (!choose_recordings(dossier, program, error))
         return false;
-    if (program->traced.count == 0) {
-        if (asked.limit.bytes != NOT_RECORDED)
-            dossier_require(dossier, (struct requirement){
-                                         "memory", program->name, "Peak memory", MEASURE_BYTES,
-                                         NOT_RECORDED, asked.limit.bytes, STANDING_NOT_SHOWN,
-                                         EVIDENCE_NONE, false, "Allocations were not recorded."});
-        return true;
-    }
-    asked.recordings = program->traced.items;
-    asked.recording_count = program->traced.count;
-    program->has_footprint = true;
-    if (!footprint_compute(&asked, footprint, error))
-        return false;
-    add_remarks(dossier, program);
-    for (size_t i = 0; footprint->verdict != LIMIT_NONE && i < footprint->estimate_count; i++)
+    *asked = request->footprint;
+    asked->recordings = program->traced.items;
+    asked->recording_count = program->traced.count;
+    if (program->task)
+        task_footprint_request(program->task, asked);
+    return true;
+}
+
+bool compute_memory(struct studied_program *program, struct rtfit_error *error)
+{
+    struct footprint *footprint = &program->footprint;
+    struct footprint_request asked = footprint->request;
+
+    program->has_footprint = asked.recording_count > 0;
+    return !program->has_footprint ||
+           (footprint_compute(&asked, footprint, error) &&
+            (!footprint->run ||
+             memory_timeline_make(footprint, TIMELINE_COLUMNS, &program->timeline, error)));
+}
+
+void judge_memory(struct dossier *dossier, const struct studied_program *program)
+{
+    const struct footprint *footprint = &program->footprint;
+    uint64_t limit_bytes = footprint->request.limit.bytes;
+
+    if (program->has_footprint)
+        add_remarks(dossier, program);
+    if (limit_bytes == NOT_RECORDED)
+        return;
+    for (size_t i = 0; i < footprint->estimate_count; i++)
         judge_limit(dossier, program, &footprint->estimates[i]);
-    return !footprint->run ||
-           memory_timeline_make(footprint, TIMELINE_COLUMNS, &program->timeline, error);
+    if (!program->has_footprint)
+        dossier_require(dossier, (struct requirement){"memory", program->name, "Peak memory",
+                                                      MEASURE_BYTES, NOT_RECORDED, limit_bytes,
+                                                      STANDING_NOT_SHOWN, EVIDENCE_NONE, false,
+                                                      "Allocations were not recorded."});
 }

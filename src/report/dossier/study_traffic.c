@@ -105,26 +105,8 @@ static bool want_measured_budgets(const struct dossier *dossier, struct studied_
     return true;
 }
 
-static bool forecast_program(struct dossier *dossier, struct studied_program *program,
-                             struct rtfit_error *error)
-{
-    program->request.curve = &program->curve;
-    if (!want_measured_budgets(dossier, program, error) ||
-        !forecast_make(&program->workload, &program->request, &program->forecast, error))
-        return false;
-    program->has_forecast = true;
-    warn_of_forecast(&program->forecast);
-    if (!forecast_margin_is_sound(&program->forecast))
-        dossier_remark(dossier, REMARK_WARNING, program->name,
-                       "the margin is the runs' spread, which says little with fewer than %d",
-                       MIN_RUNS_FOR_MARGIN);
-    if (program->request.deadline_ns > 0)
-        judge_deadline(dossier, program);
-    return true;
-}
-
-bool study_traffic(struct dossier *dossier, const struct dossier_request *request,
-                   struct studied_program *program, struct rtfit_error *error)
+bool prepare_traffic(struct dossier *dossier, const struct dossier_request *request,
+                     struct studied_program *program, struct rtfit_error *error)
 {
     const char *board_path = request->forecast.board_path;
     const char *unusable = why_unusable(dossier, program);
@@ -132,27 +114,49 @@ bool study_traffic(struct dossier *dossier, const struct dossier_request *reques
     program->request = request->forecast.request;
     if (program->task)
         task_forecast_request(dossier->plan, program->task, &program->request);
+    program->request.curve = &program->curve;
+    program->workload.whole_runs = request->forecast.whole_runs;
     if ((board_path && !board_load(board_path, &program->request.board, error)) ||
         (!unusable && !load_workload(request, program, error)))
         return false;
     if (unusable)
         dossier_remark(dossier, REMARK_MISSING, program->name, "%s", unusable);
-    if (!has_traffic(program)) {
-        if (program->request.deadline_ns > 0)
-            require_deadline(dossier, program, "Bound on run time", NOT_RECORDED,
-                             unusable ? unusable
-                                      : "Memory traffic was not recorded: record with a counter.");
-        return true;
-    }
+    if (!has_traffic(program) && program->request.deadline_ns > 0)
+        require_deadline(dossier, program, "Bound on run time", NOT_RECORDED,
+                         unusable ? unusable
+                                  : "Memory traffic was not recorded: record with a counter.");
+    program->has_forecast = has_traffic(program) && !(program->task && program->task->accelerator);
+    return want_measured_budgets(dossier, program, error);
+}
+
+bool compute_traffic(struct studied_program *program, struct rtfit_error *error)
+{
     /* The picture is of the runs as recorded, and a forecast lengthens them by contention. */
-    traffic_profile_make(&program->workload, &program->profile);
-    if (*verdict_caveat(&program->workload.source))
-        dossier_remark(dossier, REMARK_WARNING, program->name, "%s",
-                       verdict_caveat(&program->workload.source) + 1);
+    if (has_traffic(program))
+        traffic_profile_make(&program->workload, &program->profile);
+    return !program->has_forecast ||
+           forecast_make(&program->workload, &program->request, &program->forecast, error);
+}
+
+void judge_traffic(struct dossier *dossier, const struct studied_program *program)
+{
+    const char *caveat = verdict_caveat(&program->workload.source);
+
+    if (!has_traffic(program))
+        return;
+    if (*caveat)
+        dossier_remark(dossier, REMARK_WARNING, program->name, "%s", caveat + 1);
     dossier_remark(dossier, REMARK_ASSUMPTION, program->name,
                    "bounds hold for the inputs and the speeds that were recorded");
-    return (program->task && program->task->accelerator) ||
-           forecast_program(dossier, program, error);
+    if (!program->has_forecast)
+        return;
+    warn_of_forecast(&program->forecast);
+    if (!forecast_margin_is_sound(&program->forecast))
+        dossier_remark(dossier, REMARK_WARNING, program->name,
+                       "the margin is the runs' spread, which says little with fewer than %d",
+                       MIN_RUNS_FOR_MARGIN);
+    if (program->request.deadline_ns > 0)
+        judge_deadline(dossier, program);
 }
 
 bool study_kernels(struct dossier *dossier, struct studied_program *program,

@@ -3,16 +3,6 @@
 
 #include "report/traffic.h"
 
-const char *standing_name(enum standing standing)
-{
-    static const char *const names[] = {[STANDING_NONE] = "no requirement",
-                                        [STANDING_HOLDS] = "holds",
-                                        [STANDING_NOT_SHOWN] = "not shown",
-                                        [STANDING_VIOLATED] = "violated"};
-
-    return names[standing];
-}
-
 const char *remark_kind_name(enum remark_kind kind)
 {
     static const char *const names[] = {[REMARK_MISSING] = "missing",
@@ -20,27 +10,6 @@ const char *remark_kind_name(enum remark_kind kind)
                                         [REMARK_ASSUMPTION] = "assumption"};
 
     return names[kind];
-}
-
-const char *measure_unit(enum measure measure)
-{
-    static const char *const units[] = {[MEASURE_NS] = "ns",
-                                        [MEASURE_BYTES] = "bytes",
-                                        [MEASURE_PPM] = "ppm",
-                                        [MEASURE_COUNT] = "count"};
-
-    return units[measure];
-}
-
-struct formatted format_measure(enum measure measure, uint64_t value)
-{
-    if (measure == MEASURE_NS)
-        return format_duration(value);
-    if (measure == MEASURE_BYTES)
-        return format_bytes(value);
-    if (measure == MEASURE_PPM && value != NOT_RECORDED)
-        return format_share((double)value, (double)WHOLE_PPM, false);
-    return format_count(value);
 }
 
 bool requirement_margin(const struct requirement *requirement, int64_t *margin)
@@ -92,6 +61,8 @@ struct rtfit_error describe_standing(const struct dossier *dossier)
         error_append(&text, "No requirement was given");
     else if (dossier->standing == STANDING_HOLDS && all == 1)
         error_append(&text, "The requirement holds");
+    else if (dossier->standing == STANDING_HOLDS && all == 2)
+        error_append(&text, "Both requirements hold");
     else if (dossier->standing == STANDING_HOLDS)
         error_append(&text, "All %zu requirements hold", all);
     else if (all == 1)

@@ -83,5 +83,6 @@ void print_kernel_figures(const struct studied_program *program, FILE *out)
     if (program->buffers.count > 0)
         print_tallies(&program->buffers, "buffers", "Traffic by buffer", out);
     else
-        figure_not_recorded(out, "Traffic by buffer", "'rtfit record --event gpu' has it.");
+        figure_not_recorded(out, "Traffic by buffer",
+                            "Only CUDA's launches are counted by buffer.");
 }

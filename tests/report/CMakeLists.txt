@@ -1,0 +1,5 @@
+rtfit_test(verdict verdict_test.c made.c)
+rtfit_test(pictures pictures_test.c made.c)
+rtfit_test(names names_test.c made.c)
+rtfit_test(browser browser_test.c made.c)
+rtfit_test(diff diff_test.c made.c)
