@@ -1,6 +1,6 @@
 /*
- * make-recording FILE SAMPLES [ALLOCATIONS]: ten runs of a made-up program, each with SAMPLES
- * samples about 100 us apart. The first run makes all the allocations, and frees them.
+ * make-recording FILE SAMPLES [ALLOCATIONS [JOBS]]: ten runs of a made-up program, each with
+ * SAMPLES samples about 100 us apart and JOBS jobs. The first run makes all the allocations.
  *
  * It is the hard case for the envelope: phases from idle to 20 times the mean rate, and runs that
  * drift apart by up to a tenth of their length, with no timestamp in common.
@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
+#include "recording/jobs.h"
 #include "recording/memory.h"
 #include "recording/traffic.h"
 
@@ -74,8 +75,25 @@ static bool add_allocations(struct recording *recording, uint64_t count, uint64_
     return ok;
 }
 
+static bool add_jobs(struct recording *recording, uint64_t count, uint64_t wall_ns,
+                     struct rtfit_error *error)
+{
+    struct jobs jobs = {0};
+    bool ok = true;
+
+    for (uint64_t i = 0; ok && i < count; i++) {
+        struct job job = {
+            i, 1, 1, scale_u64(wall_ns, i, count), scale_u64(wall_ns, i + 1, count), NOT_RECORDED};
+
+        ok = ARRAY_PUSH(&jobs, job, error);
+    }
+    ok = ok && recording_add_jobs(recording, &jobs, error);
+    free(jobs.items);
+    return ok;
+}
+
 static bool write_runs(const char *path, struct samples *samples, uint64_t allocations,
-                       struct rtfit_error *error)
+                       uint64_t jobs, struct rtfit_error *error)
 {
     const struct traffic_source source = {EVIDENCE_MEASURED, false, "made-up", "made-up", 64};
     const struct host_memory host = {.heap_bytes = 100 << 20};
@@ -92,6 +110,7 @@ static bool write_runs(const char *path, struct samples *samples, uint64_t alloc
 
         ok = recording_begin_run(recording, error) &&
              recording_add_samples(recording, samples, error) &&
+             add_jobs(recording, jobs, run.wall_ns, error) &&
              recording_add_host_memory(recording, &host, error) &&
              (number > 0 || add_allocations(recording, allocations, run.wall_ns, error)) &&
              recording_commit_run(recording, &run, error);
@@ -102,13 +121,14 @@ static bool write_runs(const char *path, struct samples *samples, uint64_t alloc
 
 int main(int argc, char **argv)
 {
-    struct samples samples = {.count = argc == 3 || argc == 4 ? strtoul(argv[2], NULL, 10) : 0};
-    uint64_t allocations = argc == 4 ? strtoul(argv[3], NULL, 10) : 0;
+    struct samples samples = {.count = argc >= 3 && argc <= 5 ? strtoul(argv[2], NULL, 10) : 0};
+    uint64_t allocations = argc > 3 ? strtoul(argv[3], NULL, 10) : 0;
+    uint64_t jobs = argc > 4 ? strtoul(argv[4], NULL, 10) : 0;
     struct rtfit_error error;
-    bool ok =
-        (samples.count > 0 || FAIL(&error, "usage: make-recording FILE SAMPLES [ALLOCATIONS]")) &&
-        ARRAY_RESERVE(&samples, samples.count, &error) &&
-        write_runs(argv[1], &samples, allocations, &error);
+    bool ok = (samples.count > 0 ||
+               FAIL(&error, "usage: make-recording FILE SAMPLES [ALLOCATIONS [JOBS]]")) &&
+              ARRAY_RESERVE(&samples, samples.count, &error) &&
+              write_runs(argv[1], &samples, allocations, jobs, &error);
 
     free(samples.items);
     if (!ok)

@@ -6,9 +6,10 @@
 
 #include "bandwidth/budget_search.h"
 
+#define MIN_POINTS 6
 #define MAX_POINTS 32
 /* Points times samples. A smoother line is worth a few tenths of a second, and no more. */
-#define MAX_SMOOTHING_WORK 4000000
+#define MAX_SMOOTHING_WORK 8000000
 
 static size_t place_of(const struct budget_curve *curve, uint64_t budget_events)
 {
@@ -79,18 +80,18 @@ bool budget_curve_fill(struct budget_curve *curve, struct predictor *predictor,
 {
     uint64_t useful[MAX_USEFUL_BUDGETS];
     size_t useful_count = useful_budgets(predictor, useful);
+    uint64_t affordable = MAX_SMOOTHING_WORK / predictor->sample_count;
     bool ok = true;
 
     for (size_t i = 0; ok && i < known_count; i++)
         ok = budget_curve_add(curve, known[i], error);
-    for (size_t i = 0; ok && i < useful_count; i++)
-        ok = predict_at(curve, predictor, useful[i], error);
+    ok = ok && predict_at(curve, predictor, useful[0], error) &&
+         predict_at(curve, predictor, useful[useful_count - 1], error);
     for (size_t i = 0; ok && i < curve->wanted.count; i++) {
         if (curve->wanted.items[i] > predictor->terms.overhead.events)
             ok = predict_at(curve, predictor, curve->wanted.items[i], error);
     }
-    while (ok && curve->points.count < MAX_POINTS &&
-           curve->points.count * predictor->sample_count < MAX_SMOOTHING_WORK &&
+    while (ok && curve->points.count < min_u64(max_u64(affordable, MIN_POINTS), MAX_POINTS) &&
            steepest_middle(curve) > 0)
         ok = predict_at(curve, predictor, steepest_middle(curve), error);
     return ok;

@@ -39,27 +39,53 @@ static bool side_of_run(const struct samples *run, enum channel channel, enum si
     return true;
 }
 
-/* The first time after `time_ns` at which any run has a sample, or UINT64_MAX. */
-static uint64_t next_timestamp(const struct samples *runs, size_t run_count, uint64_t time_ns)
+/* When each run ends, sorted, and the first time after that at which any run has a sample. */
+struct endings {
+    uint64_t *end_ns;
+    uint64_t *next_ns;
+    size_t count;
+};
+
+/* How many runs end before `time_ns`. */
+static size_t ended_before(const struct endings *endings, uint64_t time_ns)
 {
-    uint64_t next_ns = UINT64_MAX;
+    size_t low = 0;
+    size_t high = endings->count;
 
-    for (const struct samples *run = runs; run < runs + run_count; run++) {
-        size_t low = 0;
-        size_t high = run->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
 
-        while (low < high) {
-            size_t middle = low + (high - low) / 2;
-
-            if (run->items[middle].wall_ns > time_ns)
-                high = middle;
-            else
-                low = middle + 1;
-        }
-        if (low < run->count)
-            next_ns = min_u64(next_ns, run->items[low].wall_ns);
+        if (endings->end_ns[middle] < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return next_ns;
+    return low;
+}
+
+/* All at once, since a search of every run for each would be quadratic in a loop's jobs. */
+static bool find_endings(const struct samples *runs, size_t run_count, struct endings *endings,
+                         struct rtfit_error *error)
+{
+    *endings = (struct endings){calloc(run_count, sizeof(uint64_t)),
+                                calloc(run_count, sizeof(uint64_t)), run_count};
+    if (!endings->end_ns || !endings->next_ns)
+        return FAIL_NO_MEMORY(error);
+    for (size_t i = 0; i < run_count; i++) {
+        endings->end_ns[i] = last_sample(&runs[i])->wall_ns;
+        endings->next_ns[i] = UINT64_MAX;
+    }
+    sort_u64(endings->end_ns, run_count);
+    for (const struct samples *run = runs; run < runs + run_count; run++) {
+        for (size_t i = run->count; i-- > 0 && run->items[i].wall_ns > endings->end_ns[0];) {
+            uint64_t *next_ns = &endings->next_ns[ended_before(endings, run->items[i].wall_ns) - 1];
+
+            *next_ns = min_u64(*next_ns, run->items[i].wall_ns);
+        }
+    }
+    for (size_t i = run_count; i-- > 1;)
+        endings->next_ns[i - 1] = min_u64(endings->next_ns[i - 1], endings->next_ns[i]);
+    return true;
 }
 
 static bool merge(const struct staircase *a, const struct staircase *b, enum side side,
@@ -94,15 +120,19 @@ static bool build_side(const struct samples *runs, size_t run_count, enum channe
 {
     struct staircase one = {0};
     struct staircase merged = {0};
-    bool ok = true;
+    struct endings endings = {0};
+    bool ok = side == UPPER || find_endings(runs, run_count, &endings, error);
 
     for (size_t i = 0; ok && i < run_count; i++) {
         ok = side_of_run(&runs[i], channel, side, &one, error);
         if (ok && side == LOWER)
-            rise(&one, next_timestamp(runs, run_count, last_sample(&runs[i])->wall_ns), ENDED);
+            rise(&one, endings.next_ns[ended_before(&endings, last_sample(&runs[i])->wall_ns)],
+                 ENDED);
         ok = ok && (i == 0 || merge(all, &one, side, &merged, error));
         swap(all, i == 0 ? &one : &merged);
     }
+    free(endings.end_ns);
+    free(endings.next_ns);
     free(one.items);
     free(merged.items);
     return ok;
