@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/verify.h"
+
 enum presence {
     /* It is a number, and for the second not 0. */
     NEEDED,
@@ -76,7 +78,7 @@ static bool read_task(const json_t *object, struct measurements *file, struct rt
 
 static bool read_root(struct measurements *file, struct rtfit_error *error)
 {
-    const json_t *version = json_object_get(file->root, MEASUREMENTS_FORMAT_KEY);
+    const json_t *version = json_object_get(file->root, VERIFY_FORMAT_KEY);
     const char *method = json_string_value(json_object_get(file->root, "method"));
     const json_t *holds = json_object_get(file->root, "holds");
     const json_t *tasks = json_object_get(file->root, "tasks");
@@ -89,9 +91,9 @@ static bool read_root(struct measurements *file, struct rtfit_error *error)
         {"read_events", &file->read_events},
     };
 
-    if (version && json_integer_value(version) != MEASUREMENTS_FORMAT_VERSION)
+    if (version && json_integer_value(version) != VERIFY_FORMAT_VERSION)
         return FAIL(error, "its format is not version %d; use a newer rtfit",
-                    MEASUREMENTS_FORMAT_VERSION);
+                    VERIFY_FORMAT_VERSION);
     if (!json_is_boolean(holds) || json_array_size(items) == 0)
         return FAIL(error, "it has no measurements, or no 'holds'");
     file->warnings = json_object_get(file->root, "warnings");
@@ -108,7 +110,7 @@ static bool read_root(struct measurements *file, struct rtfit_error *error)
 bool measurements_recognise(const char *text)
 {
     return text[strspn(text, " \t\n")] == '{' &&
-           (strstr(text, "\"" MEASUREMENTS_FORMAT_KEY "\"") || strstr(text, "\"runs_over_bound\""));
+           (strstr(text, "\"" VERIFY_FORMAT_KEY "\"") || strstr(text, "\"runs_over_bound\""));
 }
 
 bool measurements_read(const char *path, const char *text, struct measurements *measurements,

@@ -6,9 +6,6 @@
 
 #include "bandwidth/predictor.h"
 
-#define MEASUREMENTS_FORMAT_KEY "rtfit_verify"
-#define MEASUREMENTS_FORMAT_VERSION 1
-
 /* One program's runs under one budget. */
 struct measured_budget {
     /* As `verify` had it. */
