@@ -61,22 +61,22 @@ static void assert_peak(struct peak peak, double at, double height)
 static void a_spike_of_one_sample_and_a_buffer_of_one_call_are_kept(void **state)
 {
     (void)state;
-    /* The spike is one of the 400 samples of its column, in one run of two. */
+    /* The spike is one of the 100 samples of its column, in one run of two. */
     make_recording("spike.rtfit", (struct made){.runs = 2,
-                                                .samples = 200000,
+                                                .samples = 50000,
                                                 .burst_reads = 16284,
-                                                .burst_at = 140123,
+                                                .burst_at = 35023,
                                                 .burst_samples = 1,
                                                 .bursts_once = true,
                                                 .brief_bytes = 64 * MIB});
-    expect_status(0, "rtfit report spike.rtfit --period 100ms -o r.html --trace r.json");
+    expect_status(0, "rtfit report spike.rtfit --period 100ms -o r.html");
     /* 16,384 lines of 64 bytes in 100 us are 10,000 MiB/s. */
     assert_string_equal(text_in("read-rate", "/div[@class=\"y-title\"]"), "Bandwidth (GiB/s)\n");
     assert_peak(peak_of("read-rate", "//polyline[@class=\"band\"]/@points"), 0.7, 10000.0 / 1024);
     assert_string_equal(text_in("allocations", "/div[@class=\"y-title\"]"), "Memory (MiB)\n");
     assert_peak(peak_of("allocations", "//polyline[@class=\"area blue\"]/@points"), 0.5, 72);
     assert_peak(peak_of("allocations", "//polyline[@class=\"area gold\"]/@points"), 0.5, 72);
-    expect_status(0, "test $(wc -c <r.html) -lt 200000 && grep -q '\"bytes\":75497472}' r.json");
+    expect_status(0, "test $(wc -c <r.html) -lt 200000");
 }
 
 static void the_trace_keeps_a_spike_and_has_the_launches(void **state)
@@ -85,11 +85,13 @@ static void the_trace_keeps_a_spike_and_has_the_launches(void **state)
     make_recording("one.rtfit", (struct made){.runs = 1,
                                               .samples = 100001,
                                               .burst_reads = 900,
+                                              .brief_bytes = 64 * MIB,
                                               .burst_at = 777,
                                               .burst_samples = 1,
                                               .kernel = "_Z4blurPf",
                                               .sectors = 5});
     expect_status(0, "rtfit report one.rtfit --period 100ms --trace r.json");
+    expect_status(0, "grep -q '\"bytes\":75497472}' r.json");
     assert_contains(expect_status(0, "grep '\"bytes/s\":640000000}' r.json").out,
                     "\"ts\":77600.000");
     assert_contains(expect_status(0, "grep 'blur(float\\*)' r.json").out,
@@ -135,6 +137,24 @@ static void run_time_has_the_deadline_and_the_measured_points(void **state)
                 401.1);
 }
 
+static void a_task_has_its_planned_and_its_measured_response(void **state)
+{
+    (void)state;
+    make_recording("app.rtfit", (struct made){0});
+    write_plan("plan", "210ms", "holds: yes");
+    write_text_file("trial",
+                    "{\"rtfit_verify\": 1, \"holds\": true, \"warnings\": [\"Brief.\"], "
+                    "\"tasks\": [{\"name\": \"lanes\", \"job_count\": 9, \"median_ns\": 1, "
+                    "\"longest_ns\": 205000000, \"deadline_ns\": 250000000, "
+                    "\"deadline_misses\": 0, \"jobs_over_envelope\": null}]}");
+    expect_status(0, "rtfit report plan trial -o r.html && grep -q Brief r.html && "
+                     "! grep -q 'left their envelope' r.html");
+    assert_float_equal(height_in("run-time", "//svg[@role]/g[@class=\"mark purple\"]/circle/@cy"),
+                       210, 0.1);
+    assert_float_equal(height_in("run-time", "//svg[@role]/g[@class=\"mark orange\"]/circle/@cy"),
+                       205, 0.1);
+}
+
 static void the_pool_map_shows_where_the_hole_is(void **state)
 {
     (void)state;
@@ -171,6 +191,7 @@ int main(void)
         cmocka_unit_test(the_trace_keeps_a_spike_and_has_the_launches),
         cmocka_unit_test(the_envelope_reaches_the_heaviest_run),
         cmocka_unit_test(run_time_has_the_deadline_and_the_measured_points),
+        cmocka_unit_test(a_task_has_its_planned_and_its_measured_response),
         cmocka_unit_test(the_pool_map_shows_where_the_hole_is),
         cmocka_unit_test(masters_kernels_and_buffers_have_their_shares),
     };

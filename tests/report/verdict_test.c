@@ -77,13 +77,13 @@ static void the_page_has_the_terminal_s_warnings_and_notes(void **state)
     (void)state;
     make_recording("other.rtfit",
                    (struct made){"./app -v", .runs = 2, .lost_events = 7, .emulated = true});
-    expect_status(
-        0, "rtfit predict other.rtfit other.rtfit --period 200us 2>&1 >/dev/null | "
-           "sed 's/^rtfit: //; s/^warning: //' >said && "
-           "rtfit footprint --json other.rtfit | jq -r '.notes[], .missing[]' >>said && "
-           "rtfit report other.rtfit other.rtfit --period 200us -o r.html && "
-           "xmllint --xpath //aside//text\\(\\) r.html >shown && test $(wc -l <said) -ge 4 && "
-           "while read -r line; do grep -qF \"$line\" shown || exit 1; done <said");
+    expect_status(0, "rtfit predict other.rtfit other.rtfit --period 200us 2>&1 >/dev/null | "
+                     "sed 's/^rtfit: //; s/^warning: //' >said && "
+                     "rtfit footprint --json other.rtfit | jq -r '.notes[], .missing[]' >>said && "
+                     "rtfit report other.rtfit other.rtfit --period 200us -o r.html && "
+                     "xmllint --xpath //aside r.html | sed 's/<[^>]*>//g' >shown && test $(wc -l "
+                     "<said) -ge 4 && "
+                     "while read -r line; do grep -qF \"$line\" shown || exit 1; done <said");
     expect_status(0, "grep -q 'emulated times' shown");
 }
 

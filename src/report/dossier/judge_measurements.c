@@ -104,6 +104,18 @@ static bool judge_budgets(struct dossier *dossier, const struct measurements *fi
     return true;
 }
 
+/* Responses under the plan's budgets are points of the task's picture. */
+static bool plot_responses(struct dossier *dossier, const struct plan_task *planned,
+                           const struct measured_task *task, struct rtfit_error *error)
+{
+    struct studied_program *program = dossier->programs.items[planned - dossier->plan->tasks.items];
+    struct measured_budget point = {program->forecast.predictions[0], task->jobs, task->median_ns,
+                                    task->longest_ns};
+
+    return !program->has_forecast || program->request.budgets.count == 0 ||
+           task->longest_ns == NOT_RECORDED || ARRAY_PUSH(&program->measured, point, error);
+}
+
 static bool judge_task(struct dossier *dossier, const struct measurements *file,
                        const struct measured_task *task, struct rtfit_error *error)
 {
@@ -126,11 +138,11 @@ static bool judge_task(struct dossier *dossier, const struct measurements *file,
                      task->misses ? dossier_text(dossier, "%s missed the deadline.",
                                                  format_count(task->misses).text)
                                   : ""});
-    if (task->outside_envelope > 0)
+    if (max_recorded(task->outside_envelope, 0) > 0)
         dossier_remark(dossier, REMARK_WARNING, task->name,
                        "of the %s measured jobs, those that left their envelope: %s", jobs.text,
                        format_count(task->outside_envelope).text);
-    return true;
+    return !planned || file->unregulated || plot_responses(dossier, planned, task, error);
 }
 
 static bool has_failure_from(const struct dossier *dossier, size_t first)

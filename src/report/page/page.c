@@ -1,5 +1,8 @@
 /* The page's frame: the verdict first, what limits it, the sections, and the assumptions. */
+#include <string.h>
+
 #include "base/shipped.h"
+#include "base/text.h"
 #include "report/dossier/forms.h"
 #include "report/page/parts.h"
 
@@ -91,7 +94,14 @@ static void print_remarks(const struct dossier *dossier, enum remark_kind kind, 
             continue;
         if (printed++ == 0)
             markup(out, "<aside class=\"%s\"><h2>%s</h2><ul>\n", remark_kind_name(kind), heading);
-        markup(out, "<li><b>%s</b> %s</li>\n", remark->subject, remark->text);
+        /* Many start with their file's name, which mostly starts with the subject's. */
+        size_t named = text_starts_with(remark->text, remark->subject) &&
+                               remark->text[strlen(remark->subject)] == '.'
+                           ? strlen(remark->subject)
+                           : 0;
+
+        markup(out, "<li><b>%s</b>%s%s</li>\n", remark->subject, named ? "" : ": ",
+               remark->text + named);
     }
     if (printed > 0)
         markup(out, "</ul></aside>\n");

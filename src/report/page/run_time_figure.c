@@ -28,6 +28,12 @@ static uint64_t deadline_of(const struct studied_program *program)
     return program->task ? program->task->deadline_ns : program->request.deadline_ns;
 }
 
+static bool has_response(const struct studied_program *program)
+{
+    return program->task && program->task->response_ns != NOT_RECORDED &&
+           program->request.budgets.count == 1;
+}
+
 /* A deadline far above every figure would flatten them, so the legend alone has it. */
 static double top_of(const struct studied_program *program)
 {
@@ -36,6 +42,8 @@ static double top_of(const struct studied_program *program)
 
     for (size_t i = 0; i < program->measured.count; i++)
         top_ns = max_u64(top_ns, program->measured.items[i].longest_ns);
+    if (has_response(program))
+        top_ns = max_u64(top_ns, program->task->response_ns);
     if (deadline_of(program) / 4 < top_ns)
         top_ns = max_u64(top_ns, deadline_of(program));
     return (double)top_ns;
@@ -76,6 +84,9 @@ static void draw_marks(const struct chart *chart, const struct studied_program *
                  format_bandwidth(rate_of(program, marked)).text);
         chart_vertical(chart, "purple", (double)rate_of(program, marked), label);
     }
+    if (has_response(program))
+        chart_point(chart, "purple", (double)rate_of(program, marked),
+                    (double)program->task->response_ns, NULL);
     for (size_t i = 0; i < program->measured.count; i++) {
         const struct measured_budget *measured = &program->measured.items[i];
         double rate = (double)rate_of(program, measured->predicted.budget_events);
@@ -93,6 +104,9 @@ static void print_legend(const struct studied_program *program, FILE *out)
     if (deadline_of(program) > 0)
         legend_entry(out, SWATCH_LINE, "line dashed red", "deadline",
                      format_duration(deadline_of(program)).text);
+    if (has_response(program))
+        legend_entry(out, SWATCH_POINT, "purple", "planned response",
+                     format_duration(program->task->response_ns).text);
     if (program->measured.count > 0) {
         legend_entry(out, SWATCH_POINT, "orange", "measured, longest", NULL);
         legend_entry(out, SWATCH_POINT, "hollow orange", "measured, median", NULL);
@@ -125,7 +139,9 @@ void print_run_time_figure(const struct studied_program *program, FILE *out)
         "Bound is the worst case of the slowest recorded %s plus a margin, envelope the worst "
         "of all that lies between them, and typical an estimate.%s%s",
         workload_unit(&program->workload),
-        program->task ? " This is one job alone: its response adds the other tasks." : "",
+        program->task ? " The lines are one job alone, and the points are responses, which add the "
+                        "other tasks."
+                      : "",
         program->measured.count || program->task
             ? ""
             : " Measured points: not recorded; 'rtfit verify -o FILE' saves them.");

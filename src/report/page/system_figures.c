@@ -25,6 +25,11 @@ static struct bar_part add_part(struct stack *stack, const char *name, uint64_t 
 
 static void print_dram(const struct plan *plan, FILE *out)
 {
+    static const char *const kinds[] = {[MASTER_BASE] = "",
+                                        [MASTER_CPU] = "tasks",
+                                        [MASTER_BEST_EFFORT] = "best effort",
+                                        [MASTER_ACCELERATOR] = "accelerator",
+                                        [MASTER_FIXED] = "not regulated"};
     uint64_t whole_ppm = max_recorded(WHOLE_PPM, plan->utilization_ppm);
     struct stack stack = {0};
 
@@ -34,7 +39,7 @@ static void print_dram(const struct plan *plan, FILE *out)
         struct bar_part part = add_part(&stack, master->name, master->utilization_ppm);
 
         markup(out, "<div class=\"row\"><div><span>%s <i>%s</i></span><span>", master->name,
-               master_kind_names[master->kind]);
+               kinds[master->kind]);
         if (master->kind != MASTER_BASE)
             markup(out, "%s, ", format_bandwidth(master->bytes_per_s).text);
         markup(out, "<b>%s</b></span></div>", format_measure(MEASURE_PPM, part.amount).text);
