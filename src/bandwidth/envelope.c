@@ -67,8 +67,8 @@ static size_t ended_before(const struct endings *endings, uint64_t time_ns)
 static bool find_endings(const struct samples *runs, size_t run_count, struct endings *endings,
                          struct rtfit_error *error)
 {
-    *endings = (struct endings){calloc(run_count, sizeof(uint64_t)),
-                                calloc(run_count, sizeof(uint64_t)), run_count};
+    *endings = (struct endings){calloc(run_count + 1, sizeof(uint64_t)),
+                                calloc(run_count + 1, sizeof(uint64_t)), run_count};
     if (!endings->end_ns || !endings->next_ns)
         return FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < run_count; i++) {
