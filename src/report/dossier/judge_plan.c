@@ -117,10 +117,10 @@ static void compare_with_plan(struct dossier *dossier, const struct studied_prog
     if (program->has_footprint && task->footprint_bytes != NOT_RECORDED &&
         estimate->counted_bytes != task->footprint_bytes)
         dossier_remark(dossier, REMARK_WARNING, program->name,
-                       "the plan counts %s for it, and its pictures of memory add up to %s under "
-                       "%s: the system file gave a figure or a model, or the recordings changed",
-                       format_bytes(task->footprint_bytes).text,
-                       format_bytes(estimate->counted_bytes).text, estimate->model.name);
+                       "the plan counts %s for it, and the total of its recordings under %s is %s: "
+                       "the system file gave a figure or a model, or the recordings changed",
+                       format_bytes(task->footprint_bytes).text, estimate->model.name,
+                       format_bytes(estimate->total_bytes).text);
 }
 
 void judge_plan(struct dossier *dossier)

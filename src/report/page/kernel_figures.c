@@ -46,12 +46,12 @@ static void print_row(const struct tally *tally, uint64_t largest_bytes, FILE *o
 }
 
 static void print_tallies(const struct tallies *tallies, const char *style, const char *title,
-                          FILE *out)
+                          bool wide, FILE *out)
 {
     uint64_t rest_bytes = 0;
     char rest[160] = "";
 
-    figure_begin(out, style, title, false);
+    figure_begin(out, style, title, wide);
     for (size_t i = 0; i < tallies->count; i++) {
         if (i < MAX_ROWS)
             print_row(&tallies->items[i], tally_bytes(&tallies->items[0]), out);
@@ -79,9 +79,10 @@ void print_kernel_figures(const struct studied_program *program, FILE *out)
                             "It needs a recording of GPU or OpenCL work.");
         return;
     }
-    print_tallies(&program->kernels, "kernels", "Traffic by kernel", out);
+    print_tallies(&program->kernels, "kernels", "Traffic by kernel", program->buffers.count == 0,
+                  out);
     if (program->buffers.count > 0)
-        print_tallies(&program->buffers, "buffers", "Traffic by buffer", out);
+        print_tallies(&program->buffers, "buffers", "Traffic by buffer", false, out);
     else
         figure_not_recorded(out, "Traffic by buffer",
                             "Only CUDA's launches are counted by buffer.");
