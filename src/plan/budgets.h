@@ -3,6 +3,7 @@
 #define PLAN_BUDGETS_H
 
 #include "plan/resources.h"
+#include "plan/response.h"
 
 /* Sets the costs in the group's schedule to those at the resources' present levels. */
 bool group_set_costs(struct resources *resources, struct group *group, struct rtfit_error *error);

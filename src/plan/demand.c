@@ -43,8 +43,10 @@ bool demand_init(struct demand *demand, const struct system *system, const struc
     /* Any write budget will do here: it makes the predictors follow the writes too. */
     uint64_t write_events = system->regulate_writes && task->cpus.count > 0 ? 1 : UNLIMITED_EVENTS;
 
-    *demand = (struct demand){
-        task, system->basis, {system->period_ns, write_events, overhead, task->margin_ppm}};
+    *demand = (struct demand){task,
+                              system->basis,
+                              system->arbitration,
+                              {system->period_ns, write_events, overhead, task->margin_ppm}};
     if (!values)
         return FAIL_NO_MEMORY(error);
     total_up(demand, offsetof(struct sample, wall_ns), values);
@@ -126,6 +128,9 @@ static bool cost_with_accelerator(struct demand *demand, const struct job_budget
     };
     /* A counter cannot tell computing from idling, so the whole job is taken for one command. */
     if (!profile->has_commands) {
+        /* If nothing interrupts it, others can empty its buckets only before it starts. */
+        if (demand->arbitration != ARBITRATION_ANY)
+            cost->shared_ns = cost->alone_ns;
         cost->accelerator_ns = cost->command_ns = cost->shared_ns;
         cost->commands = 1;
     }

@@ -3,7 +3,7 @@
 #define PLAN_DEMAND_H
 
 #include "bandwidth/phased.h"
-#include "plan/response.h"
+#include "plan/schedule.h"
 
 struct job_budgets {
     /* The least of its CPUs'. UNLIMITED_EVENTS where there is no such budget. */
@@ -16,6 +16,7 @@ struct job_budgets {
 struct demand {
     const struct system_task *task;
     enum basis basis;
+    enum arbitration arbitration;
     struct prediction_terms terms;
     /* The first for a task on CPUs alone, and the second for any other. */
     struct predictor predictor;

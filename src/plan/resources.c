@@ -323,7 +323,7 @@ static bool fill_group(struct resources *resources, struct group *group, size_t 
                 next = &system->tasks.items[i];
         }
         if (!next)
-            return true;
+            return schedule_link(&group->schedule, error);
         labels[next - system->tasks.items] = SIZE_MAX;
         if (!schedule_add(&group->schedule, next, error))
             return false;

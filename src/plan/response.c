@@ -1,17 +1,15 @@
 /*
  * A task's busy window begins when neither it nor a task ahead of it has a job pending. There are
- * two bounds on when the window's n-th job ends, and the smaller holds:
+ * three bounds on when the window's n-th job ends, and the least holds:
  *
  * - By periods. A period in which one job runs undisturbed is a move of that job's own worst case.
  *   Any other period holds the start or the end of a job, which pays for all of it.
  * - By totals. A period either runs through, or stalls on a whole budget of events, whoever caused
  *   them. This is the tighter for jobs of less than a period, and does not mind who runs when.
+ * - By the chain. The same, but a task ahead that can pause counts with its own work and with the
+ *   tasks that delay it, each once, and not with its whole response.
  */
 #include "plan/response.h"
-
-#include <stdlib.h>
-
-#include "plan/fields.h"
 
 /* Sums stop here, and mean that there is no bound. */
 #define ENDLESS (UINT64_C(1) << 62)
@@ -46,26 +44,6 @@ static uint64_t times(uint64_t a, uint64_t b)
 static uint64_t whole_periods(const struct schedule *schedule, uint64_t time_ns)
 {
     return times(divide_up(time_ns, schedule->period_ns), schedule->period_ns);
-}
-
-/* A job that may leave one of its CPUs idle lets the tasks behind it spend that CPU's budget. */
-static bool leaves_cpus(const struct scheduled_task *scheduled)
-{
-    const struct system_task *task = scheduled->task;
-
-    return task->cpus.count > 1 || task->sleeps || task->evidence.sleeps;
-}
-
-/* It runs without a break whenever no task ahead of it does. */
-static bool is_solid(const struct scheduled_task *scheduled)
-{
-    return !leaves_cpus(scheduled) && !scheduled->task->accelerator;
-}
-
-/* Of two with one priority, either may go first. */
-static bool is_ahead(const struct scheduled_task *a, const struct scheduled_task *b)
-{
-    return a->task->priority >= b->task->priority;
 }
 
 static const struct scheduled_task *sharer(const struct window *window,
@@ -128,58 +106,119 @@ static uint64_t own_by_periods(const struct window *window)
     return plus(first_ns, times(window->jobs - 1, later_ns));
 }
 
+/* What sleeps may as well spin, so a job is taken to hold its CPUs until it responds. */
+static uint64_t holding_of(const struct window *window, const struct scheduled_task *other)
+{
+    return plus(other->response_ns, window->schedule->period_ns);
+}
+
+/* The time that `jobs` of another task wait for its accelerator within `length_ns`. */
+static uint64_t blocking_of(const struct window *window, const struct scheduled_task *other,
+                            uint64_t jobs, uint64_t length_ns)
+{
+    return accelerator_blocking(&(struct window){window->schedule, other, jobs}, length_ns);
+}
+
 static uint64_t demand_by_periods(const struct window *window, uint64_t length_ns)
 {
-    const struct schedule *schedule = window->schedule;
     const struct scheduled_task *own = window->own;
     uint64_t sum_ns = plus(own_by_periods(window), accelerator_blocking(window, length_ns));
 
     for (size_t i = 0; i < own->cpu_sharers.count; i++) {
         const struct scheduled_task *other = sharer(window, &own->cpu_sharers, i);
-        /* What sleeps may as well spin, so it is taken to hold its CPUs until it responds. */
-        uint64_t job_ns =
-            is_solid(other) ? other->cost.alone_ns : plus(other->response_ns, schedule->period_ns);
 
         if (leaves_cpus(own) && is_ahead(own, other))
             return ENDLESS;
-        if (is_ahead(other, own))
-            sum_ns = plus(sum_ns,
-                          times(jobs_within(other, length_ns, 0), whole_periods(schedule, job_ns)));
+        if (!is_ahead(other, own))
+            continue;
+        uint64_t job_ns =
+            leaves_cpus(other)
+                ? holding_of(window, other)
+                : plus(other->cost.shared_ns, blocking_of(window, other, 1, other->response_ns));
+
+        sum_ns = plus(sum_ns, times(jobs_within(other, length_ns, 0),
+                                    whole_periods(window->schedule, job_ns)));
     }
     return sum_ns;
 }
 
+struct totals {
+    uint64_t work_ns;
+    uint64_t spending_ns;
+};
+
+static void add_jobs(struct totals *totals, uint64_t jobs, uint64_t work_ns, uint64_t spending_ns)
+{
+    totals->work_ns = plus(totals->work_ns, times(jobs, work_ns));
+    totals->spending_ns = plus(totals->spending_ns, times(jobs, spending_ns));
+}
+
+static struct totals own_totals(const struct window *window, uint64_t length_ns)
+{
+    struct totals totals = {accelerator_blocking(window, length_ns)};
+
+    add_jobs(&totals, window->jobs, window->own->cost.work_ns, window->own->cost.spending_ns);
+    return totals;
+}
+
+/* A task that is behind delays nothing but by what it spends, and may have begun earlier. */
+static void add_spender(struct totals *totals, const struct scheduled_task *other,
+                        uint64_t length_ns)
+{
+    add_jobs(totals, jobs_within(other, length_ns, other->response_ns), 0, other->cost.spending_ns);
+}
+
+static uint64_t time_for(const struct schedule *schedule, struct totals totals)
+{
+    uint64_t period_ns = schedule->period_ns;
+    uint64_t running_ns =
+        scale_up_u64(totals.work_ns, period_ns, period_ns - schedule->regulator_ns);
+
+    if (totals.spending_ns == ENDLESS)
+        return ENDLESS;
+    /* The first period may have no budget left, and the last begins with the regulator's turn. */
+    return plus(plus(running_ns, totals.spending_ns / period_ns * period_ns),
+                period_ns + schedule->regulator_ns);
+}
+
 static uint64_t demand_by_totals(const struct window *window, uint64_t length_ns)
 {
-    const struct schedule *schedule = window->schedule;
     const struct scheduled_task *own = window->own;
-    uint64_t period_ns = schedule->period_ns;
-    uint64_t work_ns =
-        plus(times(window->jobs, own->cost.work_ns), accelerator_blocking(window, length_ns));
-    uint64_t spending_ns = times(window->jobs, own->cost.spending_ns);
+    struct totals totals = own_totals(window, length_ns);
 
     if (own->task->cpus.count == 0)
         return ENDLESS;
     for (size_t i = 0; i < own->cpu_sharers.count; i++) {
         const struct scheduled_task *other = sharer(window, &own->cpu_sharers, i);
-        uint64_t jobs =
-            jobs_within(other, length_ns, is_ahead(other, own) ? 0 : other->response_ns);
+        uint64_t jobs = jobs_within(other, length_ns, 0);
 
-        if (is_ahead(other, own) && !is_solid(other)) {
-            work_ns = plus(work_ns, times(jobs, plus(other->response_ns, period_ns)));
-            continue;
-        }
-        if (is_ahead(other, own))
-            work_ns = plus(work_ns, times(jobs, other->cost.work_ns));
-        if (is_ahead(other, own) || !is_solid(own))
-            spending_ns = plus(spending_ns, times(jobs, other->cost.spending_ns));
+        if (is_ahead(other, own) && is_solid(other))
+            add_jobs(&totals, jobs, other->cost.work_ns, other->cost.spending_ns);
+        else if (is_ahead(other, own))
+            add_jobs(&totals, jobs, holding_of(window, other), 0);
+        else if (!is_solid(own))
+            add_spender(&totals, other, length_ns);
     }
-    if (spending_ns == ENDLESS)
+    return time_for(window->schedule, totals);
+}
+
+static uint64_t demand_by_chain(const struct window *window, uint64_t length_ns)
+{
+    const struct scheduled_task *own = window->own;
+    struct totals totals = own_totals(window, length_ns);
+
+    if (own->chain.count == 0)
         return ENDLESS;
-    work_ns = scale_up_u64(work_ns, period_ns, period_ns - schedule->regulator_ns);
-    /* The first period may have no budget left, and the last begins with the regulator's turn. */
-    return plus(plus(work_ns, spending_ns / period_ns * period_ns),
-                period_ns + schedule->regulator_ns);
+    for (size_t i = 0; i < own->chain.count; i++) {
+        const struct scheduled_task *other = sharer(window, &own->chain, i);
+        uint64_t jobs = jobs_within(other, length_ns, 0);
+
+        add_jobs(&totals, jobs, other->cost.work_ns, other->cost.spending_ns);
+        add_jobs(&totals, 1, blocking_of(window, other, jobs, length_ns), 0);
+    }
+    for (size_t i = 0; i < own->spenders.count; i++)
+        add_spender(&totals, sharer(window, &own->spenders, i), length_ns);
+    return time_for(window->schedule, totals);
 }
 
 /* The shortest window that holds its own demand, or ENDLESS where that is beyond `limit_ns`. */
@@ -203,19 +242,20 @@ static uint64_t settle(struct window *window, window_demand *demand, uint64_t li
 static uint64_t response_of(const struct schedule *schedule, const struct scheduled_task *own,
                             uint64_t limit_ns)
 {
-    struct window by_periods = {schedule, own};
-    struct window by_totals = {schedule, own};
+    static window_demand *const demands[] = {demand_by_periods, demand_by_totals, demand_by_chain};
+    struct window windows[COUNT_OF(demands)] = {{schedule, own}, {schedule, own}, {schedule, own}};
     /* No job is taken to end sooner beside others than `predict` has it alone. */
     uint64_t response_ns = own->cost.alone_ns;
 
     for (uint64_t jobs = 1; response_ns <= limit_ns; jobs++) {
         uint64_t release_ns = times(jobs - 1, own->every_ns);
-        uint64_t latest_ns = plus(release_ns, limit_ns);
+        uint64_t end_ns = ENDLESS;
 
-        by_periods.jobs = by_totals.jobs = jobs;
-        uint64_t end_ns = settle(&by_periods, demand_by_periods, latest_ns);
-
-        end_ns = min_u64(end_ns, settle(&by_totals, demand_by_totals, min_u64(end_ns, latest_ns)));
+        for (size_t i = 0; i < COUNT_OF(demands); i++) {
+            windows[i].jobs = jobs;
+            end_ns = min_u64(end_ns, settle(&windows[i], demands[i],
+                                            min_u64(end_ns, plus(release_ns, limit_ns))));
+        }
         if (end_ns == ENDLESS)
             break;
         response_ns = max_u64(response_ns, excess_u64(end_ns, release_ns));
@@ -263,48 +303,4 @@ void schedule_respond(struct schedule *schedule)
 {
     if (!schedule_holds(schedule))
         respond_within(schedule, false);
-}
-
-bool tasks_share_a_cpu(const struct system_task *a, const struct system_task *b)
-{
-    for (size_t i = 0; i < a->cpus.count; i++) {
-        if (cpu_numbers_contain(&b->cpus, a->cpus.items[i]))
-            return true;
-    }
-    return false;
-}
-
-bool schedule_add(struct schedule *schedule, const struct system_task *task,
-                  struct rtfit_error *error)
-{
-    struct scheduled_task scheduled = {task, task->every_ns, task->deadline_ns};
-    size_t index = schedule->tasks.count;
-
-    if (!ARRAY_PUSH(&schedule->tasks, scheduled, error))
-        return false;
-    struct scheduled_task *added = &schedule->tasks.items[index];
-
-    for (size_t i = 0; i < index; i++) {
-        struct scheduled_task *other = &schedule->tasks.items[i];
-
-        if (tasks_share_a_cpu(task, other->task) &&
-            (!ARRAY_PUSH(&added->cpu_sharers, i, error) ||
-             !ARRAY_PUSH(&other->cpu_sharers, index, error)))
-            return false;
-        if (task->accelerator && task->accelerator == other->task->accelerator &&
-            (!ARRAY_PUSH(&added->accelerator_sharers, i, error) ||
-             !ARRAY_PUSH(&other->accelerator_sharers, index, error)))
-            return false;
-    }
-    return true;
-}
-
-void schedule_release(struct schedule *schedule)
-{
-    for (size_t i = 0; i < schedule->tasks.count; i++) {
-        free(schedule->tasks.items[i].cpu_sharers.items);
-        free(schedule->tasks.items[i].accelerator_sharers.items);
-    }
-    free(schedule->tasks.items);
-    *schedule = (struct schedule){0};
 }
