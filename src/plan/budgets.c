@@ -98,19 +98,21 @@ static bool may_hold(void *context, const uint64_t *low, const uint64_t *high, b
 }
 
 /* Below this, the traffic alone takes too long. */
-static uint64_t least_level(const struct resources *resources, const struct resource *resource)
+static uint64_t least_level(const struct trial *trial, const struct resource *resource)
 {
+    const struct schedule *schedule = &trial->group->schedule;
     uint64_t events = 0;
 
     if (resource->accelerator)
         return level_within_range(resource, ceil(resource->mean));
-    for (size_t i = 0; i < resource->tasks.count; i++) {
-        const struct demand *demand = &resources->demands[resource->tasks.items[i]];
+    for (size_t i = 0; i < schedule->tasks.count; i++) {
+        const struct scheduled_task *scheduled = &schedule->tasks.items[i];
+        uint64_t reads = demand_of(trial->resources, scheduled->task)->most.reads;
 
-        events = max_u64(events, scale_u64(demand->most.reads, resources->system->period_ns,
-                                           demand->task->deadline_ns));
+        if (task_uses(scheduled->task, resource))
+            events = max_u64(events, scale_u64(reads, schedule->period_ns, scheduled->deadline_ns));
     }
-    return level_within_range(resource, (double)events + (double)resources->overhead.events);
+    return level_within_range(resource, (double)events + (double)trial->resources->overhead.events);
 }
 
 static size_t effort_for(const struct group *group)
@@ -126,42 +128,67 @@ static size_t effort_for(const struct group *group)
     return min_u64(max_u64(TRADE_SAMPLES / samples, LEAST_EFFORT), MOST_EFFORT);
 }
 
-static bool search_group(struct trial *trial, struct search_axis *axes, uint64_t *levels,
+/* Sets the levels where it finds any. With `only_lower`, none rises. */
+static bool search_group(struct trial *trial, bool only_lower, bool *found,
                          struct rtfit_error *error)
 {
     const struct resources *resources = trial->resources;
-    struct group *group = trial->group;
-    struct search search = {axes, group->resources.count, may_hold, trial, effort_for(group)};
+    const struct group *group = trial->group;
+    size_t count = group->resources.count;
+    struct search_axis *axes = calloc(count, sizeof(*axes));
+    uint64_t *levels = calloc(count, sizeof(*levels));
+    struct search search = {axes, count, may_hold, trial, effort_for(group)};
+    bool ok = (axes && levels) || FAIL_NO_MEMORY(error);
 
-    for (size_t i = 0; i < search.axis_count; i++) {
+    for (size_t i = 0; ok && i < count; i++) {
         const struct resource *resource = resource_in(resources, group, i);
-        uint64_t least = least_level(resources, resource);
+        uint64_t most = only_lower ? resource->level : resource->allowed.highest;
+        uint64_t least = min_u64(least_level(trial, resource), most);
 
-        axes[i] =
-            (struct search_axis){least, resource->allowed.highest, dram_price(resources, resource),
-                                 fmax(resource->mean, (double)least)};
+        axes[i] = (struct search_axis){least, most, dram_price(resources, resource),
+                                       fmax(resource->mean, (double)least)};
     }
-    if (!search_cheapest(&search, levels, &group->is_feasible, error))
-        return false;
-    for (size_t i = 0; i < search.axis_count; i++) {
-        struct resource *resource = resource_in(resources, group, i);
-
-        resource->smallest = group->is_feasible ? levels[i] : NOT_RECORDED;
-        resource->level =
-            group->is_feasible ? levels[i] : level_within_range(resource, ceil(axes[i].shape));
-    }
-    return true;
+    ok = ok && search_cheapest(&search, levels, found, error);
+    for (size_t i = 0; ok && *found && i < count; i++)
+        resource_in(resources, group, i)->level = levels[i];
+    free(axes);
+    free(levels);
+    return ok;
 }
 
 bool group_find_smallest(struct resources *resources, struct group *group,
                          struct rtfit_error *error)
 {
-    struct search_axis *axes = calloc(group->resources.count, sizeof(*axes));
-    uint64_t *levels = calloc(group->resources.count, sizeof(*levels));
-    bool ok = ((axes && levels) || FAIL_NO_MEMORY(error)) &&
-              search_group(&(struct trial){resources, group}, axes, levels, error);
+    if (!search_group(&(struct trial){resources, group}, false, &group->is_feasible, error))
+        return false;
+    for (size_t i = 0; i < group->resources.count; i++) {
+        struct resource *resource = resource_in(resources, group, i);
+        uint64_t overhead = resource->accelerator ? 0 : resources->overhead.events;
 
-    free(axes);
-    free(levels);
+        resource->smallest = group->is_feasible ? resource->level : NOT_RECORDED;
+        if (!group->is_feasible)
+            resource->level = level_within_range(resource, ceil(resource->mean) + (double)overhead);
+    }
+    return true;
+}
+
+bool group_trim(struct resources *resources, struct group *group, struct rtfit_error *error)
+{
+    struct scheduled_task *tasks = group->schedule.tasks.items;
+    size_t count = group->schedule.tasks.count;
+    bool bounded = true;
+    bool found;
+
+    if (!group_set_costs(resources, group, error))
+        return false;
+    schedule_respond(&group->schedule);
+    for (size_t i = 0; i < count; i++) {
+        bounded = bounded && tasks[i].response_ns != NOT_RECORDED;
+        tasks[i].deadline_ns = max_u64(tasks[i].deadline_ns, tasks[i].response_ns);
+    }
+    bool ok = !bounded || search_group(&(struct trial){resources, group}, true, &found, error);
+
+    for (size_t i = 0; i < count; i++)
+        tasks[i].deadline_ns = tasks[i].task->deadline_ns;
     return ok;
 }

@@ -19,4 +19,7 @@ bool group_has_given_budget(const struct resources *resources, const struct grou
 bool group_find_smallest(struct resources *resources, struct group *group,
                          struct rtfit_error *error);
 
+/* For a group that misses a deadline: lowers its levels as far as no miss grows or is added. */
+bool group_trim(struct resources *resources, struct group *group, struct rtfit_error *error);
+
 #endif

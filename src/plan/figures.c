@@ -183,6 +183,7 @@ static bool add_task(struct plan *plan, const struct resources *resources,
         .most_reads = from->cpus.count > 0 ? demand_of(resources, from)->most.reads : NOT_RECORDED,
         .evidence = evidence_of_task(from),
         .footprint_bytes = from->evidence.footprint_bytes,
+        .context_bytes = from->context_bytes,
     };
 
     if (!ARRAY_PUSH(&plan->tasks, figures, error))
@@ -197,6 +198,7 @@ static bool add_task(struct plan *plan, const struct resources *resources,
            copy_text(plan, &task->accelerator, from->accelerator ? from->accelerator->name : NULL,
                      error) &&
            copy_text(plan, &task->allocator, from->evidence.allocator, error) &&
+           copy_text(plan, &task->allocator_file, from->evidence.allocator_file, error) &&
            copy_texts(plan, &task->recordings, &from->recordings, resources->system->file, error) &&
            copy_texts(plan, &task->command, &from->command, NULL, error);
 }

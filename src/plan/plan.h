@@ -112,6 +112,9 @@ struct plan_task {
     uint64_t footprint_bytes;
     /* The model behind the footprint. */
     const char *allocator;
+    /* Where the system file gives them: that model's file, and the cost of a context. */
+    const char *allocator_file;
+    uint64_t context_bytes;
     struct texts recordings;
     /* Its words, to run in the plan's `directory`. NULL follows the last, where there are any. */
     struct texts command;

@@ -224,6 +224,8 @@ static bool read_task(const struct yaml_value *value, void *target, struct rtfit
         {"most_reads", read_events, offsetof(struct plan_task, most_reads)},
         {"evidence", read_evidence, offsetof(struct plan_task, evidence)},
         {"allocator", yaml_read_text, offsetof(struct plan_task, allocator)},
+        {"allocator_file", yaml_read_text, offsetof(struct plan_task, allocator_file)},
+        {"context", yaml_read_bytes, offsetof(struct plan_task, context_bytes)},
         {"footprint", yaml_read_bytes, offsetof(struct plan_task, footprint_bytes)},
         {"recordings", read_texts, offsetof(struct plan_task, recordings)},
         {"command", read_texts, offsetof(struct plan_task, command)},
@@ -236,6 +238,7 @@ static bool read_task(const struct yaml_value *value, void *target, struct rtfit
                               .most_reads = NOT_RECORDED,
                               .evidence = plan->evidence,
                               .footprint_bytes = NOT_RECORDED,
+                              .context_bytes = NOT_RECORDED,
                               .line = value->line};
 
     if (!ARRAY_PUSH(&plan->tasks, empty, error))
@@ -250,7 +253,7 @@ static bool read_task(const struct yaml_value *value, void *target, struct rtfit
         if (!resolve(plan, &task->recordings.items[i], error))
             return false;
     }
-    return check_task(value, plan, task, error);
+    return resolve(plan, &task->allocator_file, error) && check_task(value, plan, task, error);
 }
 
 static bool read_master(const struct yaml_value *value, void *target, struct rtfit_error *error)

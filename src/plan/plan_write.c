@@ -259,6 +259,9 @@ static bool put_task(struct writer item, const struct plan_task *task, struct rt
     put_figure(&item, "most_reads", task->most_reads, &as_events);
     put_word(&item, "evidence", evidence_name(task->evidence));
     put_text(&item, "allocator", task->allocator);
+    if (!put_path(&item, "allocator_file", task->allocator_file, error))
+        return false;
+    put_figure(&item, "context", task->context_bytes, &as_size);
     put_figure(&item, "footprint", task->footprint_bytes, &as_size);
     put_texts(&item, "command", &task->command, "\n      - ");
     put_word(&item, "recordings", "[");

@@ -21,25 +21,33 @@ static bool find_smallest(struct resources *resources, struct rtfit_error *error
     return ok;
 }
 
-/* What is spare goes to tasks that miss their deadlines before it goes anywhere else. */
-static bool list_takers(const struct resources *resources, struct indexes *takers,
-                        struct rtfit_error *error)
+enum taker {
+    TAKER_NONE,
+    TAKER_BEST_EFFORT,
+    TAKER_TASKS,
+    TAKER_MISSING_TASKS,
+};
+
+static enum taker taker_of(const struct resource *resource)
 {
-    enum spare_use spare = resources->system->spare;
-    bool all_feasible = true;
+    if (resource->tasks.count == 0)
+        return TAKER_BEST_EFFORT;
+    return resource->smallest == NOT_RECORDED ? TAKER_MISSING_TASKS : TAKER_TASKS;
+}
 
-    for (size_t i = 0; i < resources->groups.count; i++)
-        all_feasible = all_feasible && resources->groups.items[i].is_feasible;
-    for (size_t i = 0; i < resources->list.count; i++) {
-        const struct resource *resource = &resources->list.items[i];
-        bool has_tasks = resource->tasks.count > 0;
-        bool takes = all_feasible ? spare == (has_tasks ? SPARE_TASKS : SPARE_BEST_EFFORT)
-                                  : has_tasks && resource->smallest == NOT_RECORDED;
+static bool give_spare_to(struct resources *resources, enum taker taker, struct rtfit_error *error)
+{
+    struct indexes takers = {0};
+    bool ok = true;
+    bool fits;
 
-        if (takes && !ARRAY_PUSH(takers, i, error))
-            return false;
-    }
-    return true;
+    for (size_t i = 0; ok && i < resources->list.count; i++)
+        ok = taker_of(&resources->list.items[i]) != taker || ARRAY_PUSH(&takers, i, error);
+    if (ok && takers.count > 0 &&
+        dram_utilization_ppm(resources) < resources->system->board.saturation_ppm)
+        ok = dram_scale_to_fit(resources, &takers, &fits, error);
+    free(takers.items);
+    return ok;
 }
 
 /* A margin from the runs' spread can widen with the budget, so a larger one is tested too. */
@@ -55,19 +63,20 @@ static bool keep_what_holds(struct resources *resources, struct group *group,
     return true;
 }
 
+/* Tasks that miss their deadlines come first, for as much as brings them nearer. */
 static bool share_spare(struct resources *resources, struct rtfit_error *error)
 {
-    struct indexes takers = {0};
-    bool fits;
+    static const enum taker takers[] = {[SPARE_SLACK] = TAKER_NONE,
+                                        [SPARE_BEST_EFFORT] = TAKER_BEST_EFFORT,
+                                        [SPARE_TASKS] = TAKER_TASKS};
+    struct group *groups = resources->groups.items;
+    bool ok = give_spare_to(resources, TAKER_MISSING_TASKS, error);
 
-    if (dram_utilization_ppm(resources) >= resources->system->board.saturation_ppm)
-        return true;
-    bool ok = list_takers(resources, &takers, error) &&
-              dram_scale_to_fit(resources, &takers, &fits, error);
-
-    free(takers.items);
     for (size_t i = 0; ok && i < resources->groups.count; i++)
-        ok = keep_what_holds(resources, &resources->groups.items[i], error);
+        ok = groups[i].is_feasible || group_trim(resources, &groups[i], error);
+    ok = ok && give_spare_to(resources, takers[resources->system->spare], error);
+    for (size_t i = 0; ok && i < resources->groups.count; i++)
+        ok = keep_what_holds(resources, &groups[i], error);
     return ok;
 }
 

@@ -41,6 +41,8 @@ struct task_evidence {
     uint64_t footprint_bytes;
     uint64_t counted_bytes;
     char allocator[BOARD_TEXT_SIZE];
+    /* NULL for a model that is shipped. */
+    const char *allocator_file;
     struct caveats memory_caveats;
 };
 

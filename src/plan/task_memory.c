@@ -1,6 +1,7 @@
 #include "plan/task_memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/path.h"
@@ -32,7 +33,7 @@ static bool take_estimate(const struct footprint *footprint, struct task_evidenc
             copy_caveats(&footprint->survey.host_caveats, caveats, error));
 }
 
-static bool compute(const struct system *system, struct system_task *task,
+static bool compute(struct system *system, struct system_task *task,
                     struct footprint_request request, struct rtfit_error *error)
 {
     const char *model = task->allocator;
@@ -41,8 +42,12 @@ static bool compute(const struct system *system, struct system_task *task,
 
     if (model && !path_read_in(system->file, model, &path, error))
         return false;
-    if (model && access(path.text, F_OK) == 0)
-        model = path.text;
+    /* A path is never looked for in the working directory, where another file may have its name. */
+    if (model && (strpbrk(model, "/.") || access(path.text, F_OK) == 0)) {
+        if (!system_keep(system, path.text, &model, error))
+            return false;
+        task->evidence.allocator_file = model;
+    }
     request.model_names = &model;
     request.model_count = model != NULL;
     request.context_bytes = task->context_bytes;
@@ -59,7 +64,7 @@ static bool compute(const struct system *system, struct system_task *task,
     return ok;
 }
 
-bool task_memory_estimate(const struct system *system, struct system_task *task,
+bool task_memory_estimate(struct system *system, struct system_task *task,
                           struct recording *const *recordings, size_t count,
                           struct rtfit_error *error)
 {

@@ -5,7 +5,7 @@
 #include "plan/system.h"
 
 /* Fills the memory part of the task's evidence. */
-bool task_memory_estimate(const struct system *system, struct system_task *task,
+bool task_memory_estimate(struct system *system, struct system_task *task,
                           struct recording *const *recordings, size_t count,
                           struct rtfit_error *error);
 

@@ -1,4 +1,6 @@
 rtfit_test(plan_file plan_file_test.c)
+rtfit_test(command command_test.c inputs.c ../memory/recorded.c)
+rtfit_test(bad_input bad_input_test.c inputs.c)
 
 add_library(rtfit_plan_worlds STATIC world.c simulator.c world_system.c)
 target_include_directories(rtfit_plan_worlds PUBLIC ..)
