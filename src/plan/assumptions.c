@@ -5,6 +5,7 @@
 
 #include "plan/evidence.h"
 #include "plan/wording.h"
+#include "recording/gpu.h"
 
 /* A plan stays a file that people can read, whatever the recordings lack. */
 #define MAX_ASSUMPTIONS 200
@@ -117,6 +118,25 @@ static bool lacks_accelerator_writes(const struct list *list, const struct syste
     return task->accelerator && !demand_of(list->resources, task)->phased.profile.has_writes;
 }
 
+static bool uses_an_accelerator(const struct list *list, const struct system_task *task)
+{
+    (void)list;
+    return task->accelerator != NULL;
+}
+
+static bool uses_cuda(const struct list *list, const struct system_task *task)
+{
+    (void)list;
+    return strcmp(workload_of(task)->accelerator_event, GPU_EVENT) == 0;
+}
+
+static bool counts_another_event(const struct list *list, const struct system_task *task)
+{
+    return task->cpus.count > 0 &&
+           strcmp(workload_of(task)->source.read_event,
+                  workload_of(first_cpu_task(list->system))->source.read_event) != 0;
+}
+
 static bool has_given_memory(const struct list *list, const struct system_task *task)
 {
     return task->memory_bytes != NOT_RECORDED && list->system->memory_bytes != NOT_RECORDED;
@@ -146,6 +166,11 @@ static void assume_of_tasks(struct list *list)
          "A CPU is always free to drive the accelerator for %s, and that work causes no traffic."},
         {lacks_accelerator_writes, "The accelerator's writes for %s were not recorded: they follow "
                                    "its writes_per_read, and their limit adds no time."},
+        {uses_an_accelerator, "Below saturation, contention does not slow the accelerator for %s."},
+        {uses_cuda,
+         "The CUDA copies of %s, which are neither recorded nor gated, add no load that matters."},
+        {counts_another_event, "The event recorded for %s counts the same as the one that is "
+                               "regulated, the first task's."},
         {has_given_memory, "The memory that the system file gives for %s is enough."},
     };
 
@@ -214,7 +239,7 @@ static void assume_of_masters(struct list *list)
         if (resource->limiter.kind == LIMIT_GATE)
             assume(list,
                    "Every program that uses %s is behind its gate, and no command is faster "
-                   "than the fastest recorded.",
+                   "than it was recorded.",
                    resource->accelerator->name);
         else if (resource->tasks.count > 1 && system->arbitration != ARBITRATION_ANY)
             assume(list,

@@ -10,6 +10,7 @@
 /* With more, one factor for them all is easier to act on. */
 #define MAX_DEADLINES_NAMED 4
 #define MAX_GROUPS_NAMED 4
+#define POOR_FIT_PPM (WHOLE_PPM / 10)
 #define MAX_STRETCH_PERCENT 1000000
 
 bool add_cure(struct plan *plan, struct rtfit_error *error, const char *format, ...)
@@ -206,25 +207,45 @@ static uint64_t share_of(const struct resources *resources, const struct group *
     return sum_ppm;
 }
 
-/* Of masters that no task's deadline depends on. */
-static bool cure_by_less_traffic(struct plan *plan, uint64_t excess_ppm, struct rtfit_error *error)
+/* For a master that takes more than the excess, whatever the deadlines are. */
+static bool cure_master(struct plan *plan, const struct plan_master *master, uint64_t excess_ppm,
+                        struct rtfit_error *error)
 {
-    for (size_t i = 0; i < plan->masters.count; i++) {
-        const struct plan_master *master = &plan->masters.items[i];
-        uint64_t left_ppm = excess_u64(master->utilization_ppm, excess_ppm + 1);
+    const struct plan_accelerator *gate = plan_find_accelerator(plan, master->name);
+    uint64_t left_ppm = excess_u64(master->utilization_ppm, excess_ppm + 1);
+    struct formatted left =
+        bandwidth_to_write(scale_u64(master->bytes_per_s, left_ppm, master->utilization_ppm));
 
-        if (master->kind == MASTER_FIXED && left_ppm > 0 &&
-            !add_cure(plan, error, "Lower the bandwidth of %s to %s.", master->name,
-                      bandwidth_to_write(
-                          scale_u64(master->bytes_per_s, left_ppm, master->utilization_ppm))
-                          .text))
-            return false;
-        if (master->kind == MASTER_BEST_EFFORT && master->utilization_ppm >= excess_ppm &&
-            !add_cure(plan, error, "Give best effort less of %s, where it takes %s.", master->name,
-                      format_ppm(master->utilization_ppm).text))
+    if (master->kind == MASTER_FIXED)
+        return add_cure(plan, error, "Lower the bandwidth of %s to %s.", master->name, left.text);
+    if (master->kind == MASTER_BEST_EFFORT)
+        return add_cure(plan, error,
+                        "Lower the budget of best effort on %s, until its reads and writes are %s.",
+                        master->name, left.text);
+    return master->kind != MASTER_ACCELERATOR || gate->control == CONTROL_QOS ||
+           master->bytes_per_s <= gate->bytes_per_s ||
+           add_cure(plan, error,
+                    "A gate cannot slow a command, and those on %s reach %s within a period, where "
+                    "%s would fit. Split the largest into smaller ones, lengthen 'period', or use "
+                    "QoS hardware; and check its 'fills_dram_at'.",
+                    master->name, format_bandwidth(master->bytes_per_s).text, left.text);
+}
+
+static bool cure_by_less_traffic(struct plan *plan, const struct board *board, uint64_t excess_ppm,
+                                 struct rtfit_error *error)
+{
+    uint64_t fit_error_ppm = dram_fit_error_ppm(board);
+
+    for (size_t i = 0; i < plan->masters.count; i++) {
+        if (plan->masters.items[i].utilization_ppm > excess_ppm &&
+            !cure_master(plan, &plan->masters.items[i], excess_ppm, error))
             return false;
     }
-    return true;
+    return fit_error_ppm < min_u64(excess_ppm, POOR_FIT_PPM) ||
+           add_cure(plan, error,
+                    "The board's fit error takes %s of the DRAM: run 'rtfit calibrate' again, in "
+                    "full and on an idle machine.",
+                    format_ppm(fit_error_ppm).text);
 }
 
 bool cure_saturation(struct plan *plan, struct resources *resources, struct rtfit_error *error)
@@ -241,7 +262,7 @@ bool cure_saturation(struct plan *plan, struct resources *resources, struct rtfi
             ok = cure_by_shrinking(plan, resources, (struct groups){&all.items[i], 1}, error);
     }
     ok = ok && (cures->count > 0 || cure_by_shrinking(plan, resources, all, error)) &&
-         cure_by_less_traffic(plan, excess_ppm, error);
+         cure_by_less_traffic(plan, &resources->system->board, excess_ppm, error);
     return ok && (cures->count > 0 ||
                   add_cure(plan, error,
                            "No one change is enough: take masters that use %s of the DRAM off this "

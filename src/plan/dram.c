@@ -80,7 +80,8 @@ static struct dram_load load_of_cpu(const struct resources *resources, const str
 
 /*
  * A gate cannot slow a command down. One period can hold the bucket, the period's refill, a command
- * that was running when it began and one that is let in at its end, up to the device's own speed.
+ * that was running when it began and one that is let in at its end, up to what the commands can
+ * move.
  */
 static struct dram_load load_of_gate(const struct resources *resources, const struct resource *gate,
                                      const struct gate_setting *setting)
@@ -89,11 +90,8 @@ static struct dram_load load_of_gate(const struct resources *resources, const st
     double command_bytes = (double)charges_largest(gate->charges.items, gate->charges.count);
     double rate = (double)setting->bytes_per_s;
     double burst = rate + ((double)setting->burst_bytes + 2 * command_bytes) * periods_per_s;
-    double peak = 0;
+    double peak = gate->ungated_bytes * periods_per_s;
 
-    for (size_t i = 0; i < gate->tasks.count; i++)
-        peak = fmax(
-            peak, (double)resources->demands[gate->tasks.items[i]].phased.profile.peak_bytes_per_s);
     return load_of_either(&gate->accelerator->dram, fmax(rate, fmin(burst, peak)));
 }
 

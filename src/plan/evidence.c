@@ -156,11 +156,14 @@ static bool judge_cpu_time(struct system_task *task, struct rtfit_error *error)
     double wall_ns = 0;
     double cpu_ns = 0;
 
+    /* A job's first and last samples hold CPU time from outside it, so they are left out. */
     for (size_t i = 0; i < workload->runs.count; i++) {
-        const struct sample *totals = last_sample(&workload->runs.items[i]);
+        const struct samples *run = &workload->runs.items[i];
 
-        wall_ns += totals->cpu_ns > 0 ? (double)totals->wall_ns : 0;
-        cpu_ns += (double)totals->cpu_ns;
+        if (run->count < 3 || last_sample(run)->cpu_ns == 0)
+            continue;
+        wall_ns += (double)(run->items[run->count - 2].wall_ns - run->items[0].wall_ns);
+        cpu_ns += (double)(run->items[run->count - 2].cpu_ns - run->items[0].cpu_ns);
     }
     task->evidence.sleeps = cpu_ns < SLEEPING_BELOW * wall_ns;
     /* An accelerator that is played by the CPUs, as OpenCL's may be, adds its own time. */

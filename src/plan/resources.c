@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "plan/command_peak.h"
 #include "plan/evidence.h"
 
 #define GATE_STEP_BYTES_PER_S 1024
@@ -140,13 +141,22 @@ static bool init_demand(struct resources *resources, const struct system_task *t
     return false;
 }
 
-static bool add_charges(struct resource *gate, const struct system_task *task,
-                        struct rtfit_error *error)
+static bool add_to_gate(const struct system *system, struct resource *gate,
+                        const struct system_task *task, struct rtfit_error *error)
 {
     const struct workload *workload = &task->evidence.workload;
+    /* A period can hold the end of one job and the start of the next, or all that are overdue. */
+    uint64_t jobs = divide_up(system->period_ns + task->deadline_ns, task->every_ns);
+    double most = 0;
 
+    for (size_t i = 0; i < workload->commands.count; i++)
+        most = fmax(most, most_command_bytes_in_period(&workload->commands.items[i], jobs,
+                                                       system->period_ns));
+    gate->ungated_bytes += most;
     /* Without commands, the demand says what is missing. */
-    if (workload->every_command.count == 0 || charges_add_workload(&gate->charges, workload, error))
+    if (workload->every_command.count == 0 ||
+        (phased_check_gate(&system->board, gate->accelerator, workload, error) &&
+         charges_add_workload(&gate->charges, workload, error)))
         return true;
     yaml_place(place_of(task->place, "recordings"), error);
     return false;
@@ -163,7 +173,7 @@ static bool init_accelerator(struct resources *resources, struct resource *resou
                           error))
         return false;
     for (size_t i = 0; limiter->kind == LIMIT_GATE && i < resource->tasks.count; i++) {
-        if (!add_charges(resource, &tasks[resource->tasks.items[i]], error))
+        if (!add_to_gate(resources->system, resource, &tasks[resource->tasks.items[i]], error))
             return false;
     }
     for (size_t i = 0; i < resource->tasks.count; i++) {

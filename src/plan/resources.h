@@ -35,7 +35,9 @@ struct resource {
     /* For an accelerator. */
     struct limiter limiter;
     uint64_t weights[CHANNELS];
+    /* For a gate: its table, and the most that its tasks' commands can move in a period. */
     struct charges charges;
+    double ungated_bytes;
 
     uint64_t level;
     /* NOT_RECORDED until some level is found to meet the deadlines. */

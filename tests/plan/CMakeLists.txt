@@ -1,4 +1,5 @@
 rtfit_test(plan_file plan_file_test.c)
+rtfit_test(peaks peaks_test.c)
 rtfit_test(command command_test.c inputs.c ../memory/recorded.c)
 rtfit_test(bad_input bad_input_test.c inputs.c)
 

@@ -172,6 +172,8 @@ static void a_gated_kernel_loads_the_dram_at_its_own_speed(void **state)
     assert_in_range(json_u64_at(plan, "accelerators.0.gate.rate_bytes_per_s"), 80000000, 400000000);
     assert_int_equal(ppm_at(plan, "masters.1.utilization"), 500000);
     assert_string_equal(json_string_at(plan, "evidence"), "modelled");
+    expect_status(1, "sed s,4GB/s,2GB/s, system.yaml >a.yaml && rtfit plan a.yaml >text");
+    expect_status(0, "grep 'A gate cannot slow a command' text");
 }
 
 static void the_system_file_of_the_manual_plans_and_its_plan_reads_back(void **state)
