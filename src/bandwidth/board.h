@@ -64,7 +64,7 @@ enum calibration_method {
 struct calibration {
     enum calibration_method method;
     enum evidence evidence;
-    /* The largest distance of a point from the model, as a share of DRAM. */
+    /* How far below a measured point the model may be, as a share of DRAM. */
     uint64_t fit_error_ppm;
     /* If not, the limit is the highest load tested. */
     bool saturated;

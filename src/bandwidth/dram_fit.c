@@ -92,13 +92,31 @@ static const struct load_point *top_of(const struct load_curve *curve)
     return heaviest(curve, curve->count);
 }
 
+/*
+ * Without busy cycles, the only utilisation that is known is that of a full DRAM, where the CPUs
+ * fall behind. The model may well give more than 100% there, which is safe, and so is no error.
+ */
+static uint64_t find_shortfall(const struct load_sweep *sweep, const struct dram_fit *fit)
+{
+    double least = 1;
+
+    for (size_t i = 0; i < sweep->curve_count; i++) {
+        for (size_t j = fit->knees[i]; j < sweep->curves[i].count; j++) {
+            const struct load_point *point = &sweep->curves[i].points[j];
+
+            if (shows(point, &sweep->idle, FALLS_BEHIND))
+                least = fmin(least, dram_share(&fit->model, point->bytes_per_s));
+        }
+    }
+    return ppm_of(1 - least);
+}
+
 /* Each curve's top is taken as a full DRAM, and writes cost the most that any curve suggests. */
 static bool fit_to_tops(const struct load_sweep *sweep, struct dram_fit *fit,
                         struct rtfit_error *error)
 {
     uint64_t *fills = fit->model.fills_bytes_per_s;
     double write_rate = INFINITY;
-    double worst = 0;
 
     fills[READS] = top_of(&sweep->curves[0])->bytes_per_s[READS];
     for (size_t i = 1; fills[READS] > 0 && i < sweep->curve_count; i++) {
@@ -112,11 +130,8 @@ static bool fit_to_tops(const struct load_sweep *sweep, struct dram_fit *fit,
         return FAIL(error, "the sweep made too little traffic to fit a model to; run it again on "
                            "an idle machine");
     fills[WRITES] = (uint64_t)llround(write_rate);
-    for (size_t i = 0; i < sweep->curve_count; i++)
-        worst =
-            fmax(worst, fabs(dram_share(&fit->model, top_of(&sweep->curves[i])->bytes_per_s) - 1));
     fit->calibration.method = CALIBRATION_KNEE;
-    fit->calibration.fit_error_ppm = ppm_of(worst);
+    fit->calibration.fit_error_ppm = find_shortfall(sweep, fit);
     return true;
 }
 

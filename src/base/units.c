@@ -164,7 +164,8 @@ bool parse_address(const char *text, uint64_t *address, struct rtfit_error *erro
 
     if (length < 3 || strncasecmp(text, "0x", 2) != 0 ||
         strspn(text + 2, "0123456789abcdefABCDEF") != length - 2)
-        return FAIL(error, "'%s' is not hexadecimal; write it like 0x6480", text);
+        return FAIL(error, "'%s' is not an address or bits in hexadecimal; write it like 0x6480",
+                    text);
     *address = strtoull(text, NULL, 16);
     return *address <= INT64_MAX || FAIL(error, "'%s' is too large", text);
 }

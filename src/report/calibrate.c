@@ -6,6 +6,8 @@
 #include "report/table.h"
 #include "report/traffic.h"
 
+#define LARGE_FIT_ERROR_PPM 200000
+
 static struct formatted percent(uint64_t ppm)
 {
     return ppm == NOT_RECORDED ? (struct formatted){""}
@@ -30,6 +32,10 @@ static void warn_of_calibration(const struct calibrated *result)
     if (calibration->disturbed)
         log_warning("other work had the CPUs during the sweep, so the latency may be too low; "
                     "calibrate on an idle machine");
+    if (calibration->fit_error_ppm > LARGE_FIT_ERROR_PPM)
+        log_warning("a fit error of %s is large, and plans set that much of DRAM aside; calibrate "
+                    "again on an idle machine with fixed clocks",
+                    percent(calibration->fit_error_ppm).text);
     if (calibration->quick)
         log_note("a quick sweep is for trying things out; leave out --quick before you rely on it");
     if (result->fit.contention_latency_ns == NOT_RECORDED)

@@ -121,9 +121,18 @@ static void a_mix_that_saturates_early_makes_writes_dearer(void **state)
         rates[READS] = rates[WRITES] = min_u64(rates[READS], 400 * MB);
     }
     assert_ok(dram_fit_make(&sweep, &fit, &error), error);
-    /* 400 / 2,000 + 400 / 500 is all of DRAM, and pure writes then come to twice that. */
+    /* 400 / 2,000 + 400 / 500 is all of DRAM. Pure writes come to twice that, which is safe. */
     assert_near(fit.model.fills_bytes_per_s[WRITES], 500 * MB, 5);
-    assert_near(fit.calibration.fit_error_ppm, WHOLE_PPM, 2);
+    assert_near(fit.calibration.fit_error_ppm, 0, 2);
+}
+
+static void a_plateau_that_sags_shows_as_the_fit_error(void **state)
+{
+    (void)state;
+    make_sweep((struct made_up_board){0, 2});
+    sweep.curves[0].points[LEVELS - 1].bytes_per_s[READS] = 1700 * MB;
+    assert_ok(dram_fit_make(&sweep, &fit, &error), error);
+    assert_near(fit.calibration.fit_error_ppm, 150000, 2);
 }
 
 static void cpus_that_cannot_saturate_are_limited_to_what_was_tested(void **state)
@@ -191,6 +200,7 @@ int main(void)
         cmocka_unit_test(without_busy_cycles_the_plateau_is_a_full_dram),
         cmocka_unit_test(latency_that_doubles_first_sets_the_saturation_point),
         cmocka_unit_test(a_mix_that_saturates_early_makes_writes_dearer),
+        cmocka_unit_test(a_plateau_that_sags_shows_as_the_fit_error),
         cmocka_unit_test(cpus_that_cannot_saturate_are_limited_to_what_was_tested),
         cmocka_unit_test(one_cpu_measures_no_contention),
         cmocka_unit_test(a_sweep_that_shows_nothing_is_refused),

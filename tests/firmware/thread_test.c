@@ -151,23 +151,29 @@ static void calibrate_finds_the_model_behind_the_busy_cycles(void **state)
     follower.read_fill_bytes_per_s = fills;
     assert_ok(published_create(&follower.load, &segment, &error), error);
     assert_int_equal(realtime_thread_start(&thread, cpu, follow, &follower), 0);
-    struct outcome outcome =
-        run_command(LOAD_COUNTER_VARIABLE "=%d rtfit calibrate --quick --json --cpu %d --event " DDR
-                                          ",cpu=%d >out",
-                    segment, cpu, cpu);
+    /* A load that only reads stands in for the accelerator. */
+    struct outcome outcome = run_command(
+        LOAD_COUNTER_VARIABLE "=%d rtfit calibrate --quick --json --cpu %d --event " DDR ",cpu=%d "
+                              "--accelerator npu --accelerator-event " DDR ",cpu=%d -- "
+                              "rtfit load --size 4KiB --rate %.0fB/s --duration 150ms >out",
+        segment, cpu, cpu, cpu, fills / 4);
 
     follower.stopping = true;
     pthread_join(thread, NULL);
     published_close(follower.load);
     if (outcome.status != 0)
         test_fail("%s", outcome.err);
-    json_t *cpus = json_at(expect_json(0, "cat out"), "cpu");
+    json_t *result = expect_json(0, "cat out");
+    json_t *cpus = json_at(result, "cpu");
 
     assert_string_equal(json_string_at(cpus, "method"), "busy-cycles");
     assert_string_equal(json_string_at(cpus, "evidence"), "measured");
     assert_true(fabs((double)json_u64_at(cpus, "read_fill_bytes_per_s") / fills - 1) < 0.25);
     assert_true(fabs((double)json_u64_at(cpus, "write_fill_bytes_per_s") / fills - 0.5) < 0.125);
     assert_true(fabs(json_real_value(json_at(cpus, "base_utilization")) - 0.05) < 0.02);
+    assert_string_equal(json_string_at(result, "accelerator.method"), "busy-cycles");
+    assert_true(fabs((double)json_u64_at(result, "accelerator.fill_bytes_per_s") / fills - 1) <
+                0.25);
 }
 
 int main(void)

@@ -1,7 +1,6 @@
 #include "target/enforcer/qos_map.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/shipped.h"
@@ -18,21 +17,6 @@ struct qos_map {
     const struct yaml_value *devices;
 };
 
-static bool read_hex(const struct yaml_value *value, void *field, struct rtfit_error *error)
-{
-    const char *text;
-
-    if (!yaml_read_text(value, &text, error))
-        return false;
-    size_t length = strlen(text);
-
-    if (length < 3 || length > 14 || strncasecmp(text, "0x", 2) != 0 ||
-        strspn(text + 2, "0123456789abcdefABCDEF") != length - 2)
-        return FAIL_IN(value, error, "'%s' is not an address; write it like 0x6480", text);
-    *(uint64_t *)field = strtoull(text, NULL, 16);
-    return true;
-}
-
 static bool read_devices(const struct yaml_value *value, void *field, struct rtfit_error *error)
 {
     *(const struct yaml_value **)field = value;
@@ -45,7 +29,7 @@ static bool find_in_map(const struct yaml_value *root, struct qos_port *port,
     static const struct yaml_field fields[] = {
         {"format", yaml_read_count, offsetof(struct qos_map, format), true},
         {"compatible", yaml_read_text, offsetof(struct qos_map, compatible)},
-        {"base", read_hex, offsetof(struct qos_map, base), true},
+        {"base", yaml_read_address, offsetof(struct qos_map, base), true},
         {"secure", yaml_read_flag, offsetof(struct qos_map, secure)},
         {"devices", read_devices, offsetof(struct qos_map, devices), true},
         {0},
@@ -65,7 +49,7 @@ static bool find_in_map(const struct yaml_value *root, struct qos_port *port,
 
     /* Jailhouse takes the name only as it is spelt. */
     if (device && strcmp(device->key, port->device) == 0) {
-        if (!read_hex(device, &offset, error))
+        if (!yaml_read_address(device, &offset, error))
             return false;
         port->address = map.base + offset;
         return true;
