@@ -1,6 +1,5 @@
 #include "plan/plan_file.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,21 +29,6 @@ static bool read_budget(const struct yaml_value *value, void *field, struct rtfi
 {
     return read_events(value, field, error) &&
            (*(uint64_t *)field > 0 || FAIL_IN(value, error, "a budget is at least 1ev"));
-}
-
-static bool read_address(const struct yaml_value *value, void *field, struct rtfit_error *error)
-{
-    const char *text;
-
-    if (!yaml_read_text(value, &text, error))
-        return false;
-    size_t length = strlen(text);
-
-    if (length < 3 || length > 18 || text[0] != '0' || tolower((unsigned char)text[1]) != 'x' ||
-        strspn(text + 2, "0123456789abcdefABCDEF") != length - 2)
-        return FAIL_IN(value, error, "'%s' is not an address; write it like 0x40016480", text);
-    *(uint64_t *)field = strtoull(text, NULL, 16);
-    return true;
 }
 
 static bool read_role(const struct yaml_value *value, void *field, struct rtfit_error *error)
@@ -132,7 +116,7 @@ static bool read_qos(const struct yaml_value *value, void *field, struct rtfit_e
     static const struct yaml_field fields[] = {
         {"device", yaml_read_text, offsetof(struct plan_qos, device)},
         {"map", yaml_read_text, offsetof(struct plan_qos, map)},
-        {"address", read_address, offsetof(struct plan_qos, address)},
+        {"address", yaml_read_address, offsetof(struct plan_qos, address)},
         {"clock", yaml_read_frequency, offsetof(struct plan_qos, clock_hz)},
         {"transfer", read_positive_bytes, offsetof(struct plan_qos, transfer_bytes)},
         {"read", read_qos_channel, offsetof(struct plan_qos, channels[READS]), true},
