@@ -45,9 +45,8 @@ void warn_of_run(const struct regulator_setup *setup, const struct regulated_run
                     cpus_format(&run->cpus).text);
     if (run->unheld_periods > 0)
         log_warning(
-            "the budget did not hold in %s period%s, since the kernel keeps a share of each "
-            "second from real-time threads; 'rtfit apply' lifts that, as does 'sysctl "
-            "kernel.sched_rt_runtime_us=-1' before Linux 6.12",
+            "the budget did not hold in %s period%s: a thread of priority 99 had the CPU, or the "
+            "kernel's share of each second for ordinary tasks, which 'rtfit apply' lifts",
             format_count(run->unheld_periods).text, plural(run->unheld_periods));
     if (run->parked_periods > 0)
         log_note("%s stalls were made with signals, since the kernel lets no thread hold a CPU for "

@@ -102,7 +102,7 @@ static void a_gate_that_would_charge_too_little_is_refused(void **state)
 {
     (void)state;
     set_up(PLAN("missing.rtfit"));
-    expect_error(2, "plan.yaml:7: the gate of ../gpu 1: ", APPLY "plan.yaml");
+    expect_error(2, "plan.yaml:10: task blur: ", APPLY "plan.yaml");
     write_plan(PLAN("blur.rtfit"));
     record("blur.rtfit", NULL, 0);
     expect_error(2, "blur.rtfit", APPLY "plan.yaml");

@@ -31,7 +31,7 @@ static void set_up(const char *period, const char *plan, const char *program)
 static int tear_down(void **state)
 {
     (void)state;
-    run_command(APPLY "--restore; test ! -s pid -o -s took || kill " PROGRAM "; rm -f pid");
+    run_command(APPLY "--restore; test /proc/" PROGRAM "/cwd -ef . && kill " PROGRAM "; rm -f pid");
     return 0;
 }
 
@@ -111,7 +111,7 @@ static void a_load_on_a_best_effort_cpu_is_held_on_its_own_counter(void **state)
     (void)state;
     set_up("1ms",
            "cpus: [{cpu: 0, role: best effort, budget: 5000ev}]\nbest_effort: {event: load}\n",
-           "rtfit load --size 1MiB");
+           "rtfit load --size 1MiB --duration 60s");
     expect_status(0, UNTIL("grep -q SYSV /proc/" PROGRAM "/maps"));
     json_t *result = expect_json(0, APPLY "plan.yaml --json --pid " PROGRAM);
 

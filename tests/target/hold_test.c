@@ -61,7 +61,7 @@ static void a_program_that_keeps_starting_threads_is_held(void **state)
 {
     (void)state;
     test_needs_throttle();
-    json_t *run = expect_json(0, START(WORKLOAD " threads 100000 4 50") PINNED HOLD
+    json_t *run = expect_json(0, START(WORKLOAD " threads 20000 4 50") PINNED HOLD
                               "--budget 100ev --pid $program" IN_FORCE
                               "faults() { cut -d' ' -f10 /proc/$program/stat; }\n"
                               "before=$(faults); sleep 0.2; echo $(($(faults) - before)) >took\n"
@@ -90,7 +90,8 @@ static void running_loads_are_held_on_the_counter_that_they_publish(void **state
     (void)state;
     test_needs_throttle();
     json_t *run = expect_json(
-        0, "rm -f said; rtfit load --cpu 0 --json >a & first=$!; rtfit load --cpu 0 --json >b & "
+        0, "rm -f said; rtfit load --cpu 0 --size 1MiB --duration 60s >a & first=$!; rtfit load "
+           "--cpu 0 --size 1MiB --duration 60s >b & "
            "second=$!\n" UNTIL("test $(cat /proc/$first/maps /proc/$second/maps | grep -c SYSV) = "
                                "2") "sleep 0.3; rtfit run --json --event load --budget 2000ev "
                                     "--pid $first --pid $second" IN_FORCE

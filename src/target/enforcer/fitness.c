@@ -91,5 +91,7 @@ bool enforcers_check_plan(const struct apply_request *request, struct change *ch
     if (plan->cpus.count == 0 && plan->accelerators.count == 0)
         return FAIL(error, "%s limits no CPU and no accelerator; make it with 'rtfit plan'",
                     plan->file);
-    return check_machine(&work, error);
+    return check_machine(&work, error) &&
+           (!plan->emulated ||
+            add_caveat(&work, error, "the plan rests on emulated times, and not this machine's"));
 }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "target/enforcer/preparation.h"
-#include "target/gate/gate.h"
+#include "target/gate/planned.h"
 
 /* A step's context, in one block. */
 struct prepared_gate {
@@ -35,39 +35,10 @@ static bool find_path(const struct preparation *work, const struct plan_accelera
             strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", *letter);
 
         if (length + sizeof("%XX") > sizeof(name))
-            return FAIL(error, "its name is too long for a file's; shorten it");
+            return FAIL(error, "the accelerator's name is too long for a file's; shorten it");
         length += (size_t)sprintf(name + length, plain ? "%c" : "%%%02X", (unsigned char)*letter);
     }
     *path = path_of("%s/%s.gate", work->request->state, name);
-    return true;
-}
-
-static bool add_charges(const char *path, struct charges *charges, struct rtfit_error *error)
-{
-    struct recording *recording = NULL;
-    struct workload workload = {0};
-    bool ok = recording_open(path, &recording, error) &&
-              workload_add(&workload, recording, error) &&
-              (charges_add_workload(charges, &workload, error) || FAIL_AT(error, "%s", path));
-
-    workload_release(&workload);
-    recording_close(recording);
-    return ok;
-}
-
-static bool gather_charges(const struct plan *plan, const char *accelerator,
-                           struct charges *charges, struct rtfit_error *error)
-{
-    for (size_t i = 0; i < plan->tasks.count; i++) {
-        const struct plan_task *task = &plan->tasks.items[i];
-
-        if (!task->accelerator || strcmp(task->accelerator, accelerator) != 0)
-            continue;
-        for (size_t j = 0; j < task->recordings.count; j++) {
-            if (!add_charges(task->recordings.items[j], charges, error))
-                return false;
-        }
-    }
     return true;
 }
 
@@ -114,24 +85,18 @@ static struct word describe(const struct gate_setting *setting)
 static bool limit_launches(struct preparation *work, const struct plan_accelerator *accelerator,
                            struct rtfit_error *error)
 {
-    struct gate_state state = {
-        accelerator->control == CONTROL_CUDA_GATE ? GATE_CUDA : GATE_OPENCL,
-        {accelerator->gate.rate_bytes_per_s, accelerator->gate.bucket_bytes}};
+    struct gate_state state;
     struct enforced_limit limit = limit_on(work, accelerator->name, CHANNELS);
     struct stat status;
+    bool ok = gate_state_of_plan(work->plan, accelerator, &state, error) &&
+              (find_path(work, accelerator, &limit.place, error) ||
+               FAIL_AT(error, "%s:%zu", work->plan->file, accelerator->line));
 
     limit.planned_bytes_per_s = state.setting.bytes_per_s;
     limit.bytes_per_s = state.setting.bytes_per_s;
     limit.setting = state.setting.bytes_per_s;
     limit.index = state.setting.burst_bytes;
     text_copy(limit.setting_text, sizeof(limit.setting_text), describe(&state.setting).text);
-    bool ok = find_path(work, accelerator, &limit.place, error) &&
-              gather_charges(work->plan, accelerator->name, &state.charges, error) &&
-              gate_check(&state, error);
-
-    if (!ok)
-        error_prefix(error, "%s:%zu: the gate of %s", work->plan->file, accelerator->line,
-                     accelerator->name);
     if (ok && lstat(limit.place.text, &status) == 0) {
         error_set(error, 0, "%s is there already, and a restore would lose it; remove it",
                   limit.place.text);

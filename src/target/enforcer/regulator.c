@@ -235,6 +235,12 @@ static bool limit_whole_cpus(struct preparation *work, struct rtfit_error *error
         if (!tolerate(work, error))
             return false;
     }
+    if (work->plan->best_effort.event &&
+        !add_caveat(work, error,
+                    "a whole CPU has the tasks' event, so what only '%s' counts is not "
+                    "limited; name such a program with --pid",
+                    work->plan->best_effort.event))
+        return false;
     return check_cpus_online(work, error) && lift_ration(work, &group.cpus, error) &&
            add_service(work, &group, error);
 }
@@ -318,10 +324,11 @@ static bool read_back(const struct enforced_limit *limit, struct read_back *foun
              format_count(progress.events[channel]).text,
              format_count(progress.stalled_periods).text, format_count(progress.periods).text);
     if (progress.unheld_periods > 0)
-        snprintf(found->fault, sizeof(found->fault),
-                 "the kernel took the CPU from the regulator, and the budget was passed in %s "
-                 "period%s; mount debugfs and apply the plan again",
-                 format_count(progress.unheld_periods).text, plural(progress.unheld_periods));
+        snprintf(
+            found->fault, sizeof(found->fault),
+            "the budget did not hold in %s period%s; keep other threads below priority 99, and "
+            "from Linux 6.12 mount debugfs",
+            format_count(progress.unheld_periods).text, plural(progress.unheld_periods));
     return true;
 }
 

@@ -297,7 +297,8 @@ bool hold_progress(const struct hold *hold, size_t index, struct hold_progress *
                                now->stalled_periods,
                                now->unheld_periods,
                                {now->events[READS], now->events[WRITES]},
-                               {lane->regulation.events[READS], lane->regulation.events[WRITES]}};
+                               {lane->regulation.events[READS], lane->regulation.events[WRITES]},
+                               now->updated_ns};
     return true;
 }
 

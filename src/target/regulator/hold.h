@@ -32,6 +32,8 @@ struct hold_progress {
     uint64_t unheld_periods;
     uint64_t events[CHANNELS];
     uint64_t budget_events[CHANNELS];
+    /* When its thread last ran, or 0 if it has not had to. */
+    uint64_t updated_ns;
 };
 
 struct hold;

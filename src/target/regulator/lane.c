@@ -125,6 +125,7 @@ bool lane_update(struct lane *lane, uint64_t now_ns)
     if (!read_meters(lane, true, &reading, &lane->error))
         return false;
     ledger_update(ledger, now_ns, reading.events);
+    lane->progress.updated_ns = now_ns;
     lane->progress.periods = ledger->tally.periods;
     lane->progress.stalled_periods = ledger->tally.stalled_periods;
     for (enum channel channel = READS; channel < CHANNELS; channel++)

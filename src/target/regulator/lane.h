@@ -33,9 +33,11 @@ struct lane_program {
 
 /* The figures so far, for other threads to read. */
 struct lane_progress {
+    /* When the thread last ran, or 0 while it waits for a program to arrive. */
+    _Atomic uint64_t updated_ns;
     _Atomic uint64_t periods;
     _Atomic uint64_t stalled_periods;
-    /* Those in which a whole CPU had to be let go before the period ended, and caused events. */
+    /* Those in which a whole CPU caused events past its budget that are never repaid. */
     _Atomic uint64_t unheld_periods;
     _Atomic uint64_t events[CHANNELS];
 };

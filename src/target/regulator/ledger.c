@@ -89,6 +89,19 @@ bool ledger_write_off(struct ledger *ledger, const uint64_t counts[CHANNELS])
     return notable;
 }
 
+bool ledger_cap_debt(struct ledger *ledger, uint64_t periods)
+{
+    bool forgave = false;
+
+    for (enum channel channel = READS; channel < CHANNELS; channel++) {
+        uint64_t most = scale_u64(ledger->regulation.events[channel], periods, 1);
+
+        forgave |= ledger->debt[channel] > most;
+        ledger->debt[channel] = min_u64(ledger->debt[channel], most);
+    }
+    return forgave;
+}
+
 void ledger_skip_to(struct ledger *ledger, uint64_t now_ns)
 {
     ledger->period_end_ns += periods_ended(ledger, now_ns) * ledger->regulation.period_ns;

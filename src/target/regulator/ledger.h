@@ -46,6 +46,8 @@ void ledger_update(struct ledger *ledger, uint64_t now_ns, const uint64_t counts
  * more than a sixteenth of a budget, which interrupts alone do not come to.
  */
 bool ledger_write_off(struct ledger *ledger, const uint64_t counts[CHANNELS]);
+/* Forgives the debt beyond so many periods' budgets, and says whether there was any. */
+bool ledger_cap_debt(struct ledger *ledger, uint64_t periods);
 /* Passes over periods in which nothing was watched, as if the events so far were all recent. */
 void ledger_skip_to(struct ledger *ledger, uint64_t now_ns);
 /* Books the last events and the unfinished period. */

@@ -15,13 +15,16 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/path.h"
+#include "base/units.h"
 #include "target/interrupt.h"
 
 #define FIGURES_FORMAT_VERSION 1
 #define FIRST_PUBLISH_NS (20 * NS_PER_MS)
 #define PUBLISH_NS NS_PER_S
+/* Far more than the longest period and the figures' age together. */
+#define SILENCE_NS (6 * NS_PER_S)
 #define STOP_PATIENCE_NS (3 * NS_PER_S)
-#define LANE_FORM "{s:i s:I s:I s:I s:I s:I s:I s:I}"
+#define LANE_FORM "{s:i s:I s:I s:I s:I s:I s:I s:I s:I}"
 
 static struct path file_of(const char *path, const char *suffix)
 {
@@ -41,12 +44,12 @@ static bool publish(const char *path, const struct hold *hold, const char *endin
     for (size_t i = 0; hold_progress(hold, i, &lane); i++)
         json_array_append_new(
             lanes,
-            json_pack(LANE_FORM, "cpu", lane.cpu, "periods", (json_int_t)lane.periods,
-                      "stalled_periods", (json_int_t)lane.stalled_periods, "unheld_periods",
-                      (json_int_t)lane.unheld_periods, "reads", (json_int_t)lane.events[READS],
-                      "writes", (json_int_t)lane.events[WRITES], "read_budget",
-                      (json_int_t)lane.budget_events[READS], "write_budget",
-                      (json_int_t)lane.budget_events[WRITES]));
+            json_pack(
+                LANE_FORM, "cpu", lane.cpu, "periods", (json_int_t)lane.periods, "stalled_periods",
+                (json_int_t)lane.stalled_periods, "unheld_periods", (json_int_t)lane.unheld_periods,
+                "reads", (json_int_t)lane.events[READS], "writes", (json_int_t)lane.events[WRITES],
+                "read_budget", (json_int_t)lane.budget_events[READS], "write_budget",
+                (json_int_t)lane.budget_events[WRITES], "updated_ns", (json_int_t)lane.updated_ns));
     json_t *object = json_pack("{s:i s:s s:o}", "format", FIGURES_FORMAT_VERSION, "ending", ending,
                                "cpus", lanes);
     char *text = json_dumps(object, 0);
@@ -215,13 +218,13 @@ static bool find_lane(json_t *figures, int cpu, struct hold_progress *progress)
     json_t *lanes = json_object_get(figures, "cpus");
 
     for (size_t i = 0; i < json_array_size(lanes); i++) {
-        json_int_t numbers[7];
+        json_int_t numbers[8];
         int lane_cpu;
 
         if (json_unpack(json_array_get(lanes, i), LANE_FORM, "cpu", &lane_cpu, "periods",
                         &numbers[0], "stalled_periods", &numbers[1], "unheld_periods", &numbers[2],
                         "reads", &numbers[3], "writes", &numbers[4], "read_budget", &numbers[5],
-                        "write_budget", &numbers[6]) != 0 ||
+                        "write_budget", &numbers[6], "updated_ns", &numbers[7]) != 0 ||
             lane_cpu != cpu)
             continue;
         *progress = (struct hold_progress){cpu,
@@ -229,10 +232,22 @@ static bool find_lane(json_t *figures, int cpu, struct hold_progress *progress)
                                            (uint64_t)numbers[1],
                                            (uint64_t)numbers[2],
                                            {(uint64_t)numbers[3], (uint64_t)numbers[4]},
-                                           {(uint64_t)numbers[5], (uint64_t)numbers[6]}};
+                                           {(uint64_t)numbers[5], (uint64_t)numbers[6]},
+                                           (uint64_t)numbers[7]};
         return true;
     }
     return false;
+}
+
+static bool check_runs(const struct hold_progress *progress, struct rtfit_error *error)
+{
+    uint64_t silent_ns = excess_u64(clock_now_ns(), progress->updated_ns);
+
+    return progress->updated_ns == 0 || silent_ns < SILENCE_NS ||
+           FAIL(error,
+                "the regulator has not run for %s; it is frozen, or a thread of priority 99 "
+                "has its CPU",
+                format_duration(silent_ns).text);
 }
 
 bool service_query(const char *path, int cpu, pid_t *pid, struct hold_progress *progress,
@@ -250,9 +265,10 @@ bool service_query(const char *path, int cpu, pid_t *pid, struct hold_progress *
         error_set(error, 0, "the regulator is dead: it was killed, or it crashed");
     else if (process_state(*pid) == 'T' || process_state(*pid) == 't')
         error_set(error, 0, "the regulator is stopped; 'kill -CONT %d' continues it", *pid);
+    else if (!find_lane(figures, cpu, progress))
+        error_set(error, 0, "the regulator has no figures for CPU %d in %s.json", cpu, path);
     else
-        ok = find_lane(figures, cpu, progress) ||
-             FAIL(error, "the regulator has no figures for CPU %d in %s.json", cpu, path);
+        ok = check_runs(progress, error);
     json_decref(figures);
     return ok;
 }

@@ -20,6 +20,8 @@
 #define SLOTS 21
 #define TURNS_PER_READING 200
 #define MAX_SPIN_NS (880 * NS_PER_MS)
+/* A whole CPU that repaid all that a thread above ours had spent would hang. */
+#define MAX_CPU_DEBT_NS (100 * NS_PER_MS)
 
 /* Time spent spinning, by when each spin ended. */
 struct spin_history {
@@ -174,6 +176,9 @@ static bool enforce(struct throttle *throttle)
 
         if (!lane_update(lane, now_ns))
             return false;
+        if (lane->programs.count == 0)
+            lane->progress.unheld_periods += ledger_cap_debt(
+                &lane->ledger, divide_up(MAX_CPU_DEBT_NS, lane->regulation.period_ns));
         if (ledger_calls_for_stall(&lane->ledger)) {
             if (lane->programs.count > 0)
                 stall_programs(throttle, now_ns);

@@ -6,6 +6,7 @@
  *   read MIB, write MIB           one access to each 64-byte line of a fresh buffer
  *   reread PASSES                 reads each line of one 256 KiB buffer, that many times
  *   move CPU                      changes its own affinity
+ *   priority N                    takes that SCHED_FIFO priority
  *   spin MS                       that much CPU time
  *   await                         waits for a byte on its standard input
  *   signals                       exits with 3 if a SIGCONT has come
@@ -91,6 +92,12 @@ static void move_to(size_t cpu)
         exit(2);
 }
 
+static void take_priority(size_t priority)
+{
+    if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){(int)priority}) != 0)
+        exit(2);
+}
+
 static void spin(size_t ms)
 {
     long end_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) + (long)ms * 1000000;
@@ -125,6 +132,8 @@ int main(int argc, char **argv)
             reread(numbers[0]);
         else if (strcmp(command, "move") == 0)
             move_to(numbers[0]);
+        else if (strcmp(command, "priority") == 0)
+            take_priority(numbers[0]);
         else if (strcmp(command, "spin") == 0)
             spin(numbers[0]);
         else if (strcmp(command, "await") == 0)
