@@ -105,7 +105,8 @@ static void a_gate_that_would_charge_too_little_is_refused(void **state)
     expect_error(2, "plan.yaml:10: task blur: ", APPLY "plan.yaml");
     write_plan(PLAN("blur.rtfit"));
     record("blur.rtfit", NULL, 0);
-    expect_error(2, "blur.rtfit", APPLY "plan.yaml");
+    expect_error(2, "task blur: a gate charges commands with their recorded traffic, and none",
+                 APPLY "plan.yaml");
     write_plan("accelerators: [{name: gpu, gate: {api: cuda, rate: 1GiB/s, bucket: 1MiB}}]\n");
     expect_error(2, "would charge nothing", APPLY "plan.yaml");
     assert_nothing_applied();

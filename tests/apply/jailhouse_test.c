@@ -38,6 +38,7 @@ static void minerva_limits_each_cpu_and_nothing_is_called_confirmed(void **state
                                   "--status")
                         .out,
                     "Jailhouse is not enabled");
+    expect_status(0, APPLY "--restore && test ! -e " JOURNAL);
 }
 
 static void jailhouse_rt_gives_a_cell_the_one_budget_that_keeps_the_plan(void **state)

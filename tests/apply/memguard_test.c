@@ -66,7 +66,10 @@ static void a_limit_that_was_changed_or_a_module_that_was_unloaded_shows(void **
     assert_contains(json_string_at(status, "limits.1.remark"), "reads back as 1,001ev");
     assert_true(json_is_null(json_at(status, "limits.1.in_force_bytes_per_s")));
     expect_status(1, "rm -r " MEMGUARD "; " APPLY "--status");
-    expect_status(0, APPLY "--restore && test ! -e " JOURNAL);
+    /* With debugfs unmounted the limits still hold, so the journal must stay. */
+    expect_error(2, "not everything could be undone", APPLY "--restore");
+    expect_status(0, "test -e " JOURNAL " && rm -r root/sys/module && " APPLY
+                     "--restore && test ! -e " JOURNAL);
 }
 
 static void an_older_module_has_one_file_and_no_limit_on_writes(void **state)

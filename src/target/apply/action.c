@@ -58,7 +58,8 @@ static bool make_folder(char *const *words, bool *untouched, struct rtfit_error 
 static bool remove_folder(char *const *words, bool *untouched, struct rtfit_error *error)
 {
     *untouched = true;
-    return rmdir(words[0]) == 0 || FAIL_ERRNO(error, "cannot remove %s", words[0]);
+    return rmdir(words[0]) == 0 || errno == ENOENT ||
+           FAIL_ERRNO(error, "cannot remove %s", words[0]);
 }
 
 static bool stop_regulator(char *const *words, bool *untouched, struct rtfit_error *error)

@@ -34,14 +34,12 @@ void undo_drop_what_a_restart_undid(struct journal *journal)
     }
 }
 
-/* A file that is gone, as after its module was unloaded, has no setting left to undo. */
-static bool undo_step(const struct apply_step *step, struct rtfit_error *error)
+static bool undo_step(const struct apply_step *step, const char *root, struct rtfit_error *error)
 {
     bool untouched;
 
     return action_perform(&step->undo, &untouched, error) ||
-           (error->system_error == ENOENT && strcmp(step->undo.items[0], "run") != 0) ||
-           FAIL_AT(error, "%s", step->enforcer);
+           enforcer_is_gone(step->enforcer, root) || FAIL_AT(error, "%s", step->enforcer);
 }
 
 /* Only a limit that is still ours is a fault: another value is someone else's later change. */
@@ -69,7 +67,7 @@ bool undo_steps(const char *state, struct journal *journal, struct rtfit_error *
     journal->phase = PHASE_RESTORING;
     journal_save(state, journal, change->steps.count, &later);
     for (size_t i = change->steps.count; i-- > 0;) {
-        if (undo_step(&change->steps.items[i], ok ? error : &later))
+        if (undo_step(&change->steps.items[i], journal->root.text, ok ? error : &later))
             drop_step(change, i);
         else
             ok = false;

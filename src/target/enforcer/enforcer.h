@@ -40,6 +40,9 @@ struct enforcer {
     bool (*limit_launches)(struct preparation *work, const struct plan_accelerator *accelerator,
                            struct rtfit_error *error);
 
+    /* Whether it was shut down, which took its settings with it. NULL where it cannot be. */
+    bool (*is_gone)(const char *root);
+
     /* It has only the limit, which may come from the journal. A failure means that it is lost. */
     bool (*read_back)(const struct enforced_limit *limit, struct read_back *found,
                       struct rtfit_error *error);
@@ -64,6 +67,7 @@ bool enforcers_check_plan(const struct apply_request *request, struct change *ch
 bool enforcers_prepare(const struct apply_request *request, struct change *change,
                        struct rtfit_error *error);
 
+bool enforcer_is_gone(const char *name, const char *root);
 bool enforcer_read_back(const struct enforced_limit *limit, struct read_back *found,
                         struct rtfit_error *error);
 

@@ -169,6 +169,14 @@ bool enforcers_prepare(const struct apply_request *request, struct change *chang
     return prepare_cpus(&work, error);
 }
 
+bool enforcer_is_gone(const char *name, const char *root)
+{
+    const struct enforcer *enforcer;
+    struct rtfit_error ignored;
+
+    return find(name, &enforcer, &ignored) && enforcer->is_gone && enforcer->is_gone(root);
+}
+
 bool enforcer_read_back(const struct enforced_limit *limit, struct read_back *found,
                         struct rtfit_error *error)
 {

@@ -36,6 +36,13 @@ static bool check_enabled(const char *path, struct rtfit_error *error)
            FAIL(error, "Jailhouse is not enabled; run 'jailhouse enable SYSTEM.cell'");
 }
 
+static bool is_gone(const char *root)
+{
+    struct rtfit_error ignored;
+
+    return !check_enabled(path_of("%s" SYSFS "/enabled", root).text, &ignored);
+}
+
 /* Under another root, this machine's own command must not be found. */
 static bool find_command(const char *root, char command[PATH_MAX], struct rtfit_error *error)
 {
@@ -306,6 +313,7 @@ const struct enforcer jailhouse_enforcer = {
     .probe = probe_either,
     .limit_cpus = limit_cpus,
     .limit_qos = limit_qos,
+    .is_gone = is_gone,
     .read_back = read_back,
 };
 
@@ -313,6 +321,7 @@ const struct enforcer jailhouse_rt_enforcer = {
     .name = "jailhouse-rt",
     .limit_cpus = limit_cpus,
     .limit_qos = limit_qos,
+    .is_gone = is_gone,
     .read_back = read_back,
 };
 
@@ -320,5 +329,6 @@ const struct enforcer jailhouse_minerva_enforcer = {
     .name = "jailhouse-minerva",
     .limit_cpus = limit_cpus,
     .limit_qos = limit_qos,
+    .is_gone = is_gone,
     .read_back = read_back,
 };

@@ -36,9 +36,14 @@ static bool exists(const char *root, const char *name)
     return access(path_of("%s" FOLDER "/%s", root, name).text, F_OK) == 0;
 }
 
+static bool is_gone(const char *root)
+{
+    return access(path_of("%s" PARAMETERS, root).text, F_OK) != 0;
+}
+
 static bool probe(const char *root, struct rtfit_error *error)
 {
-    if (access(path_of("%s" PARAMETERS, root).text, F_OK) != 0)
+    if (is_gone(root))
         return FAIL(error, "the MemGuard module is not loaded; load it with insmod");
     return exists(root, "read_limit") || exists(root, "limit") ||
            FAIL(error,
@@ -268,5 +273,6 @@ const struct enforcer memguard_enforcer = {
     .automatic = true,
     .probe = probe,
     .limit_cpus = limit_cpus,
+    .is_gone = is_gone,
     .read_back = read_back,
 };

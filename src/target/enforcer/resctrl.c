@@ -60,9 +60,14 @@ static bool is_mounted_with(const char *root, const char *option)
     return found;
 }
 
+static bool is_gone(const char *root)
+{
+    return !is_mounted_with(root, "");
+}
+
 static bool probe(const char *root, struct rtfit_error *error)
 {
-    if (!is_mounted_with(root, ""))
+    if (is_gone(root))
         return FAIL(error,
                     "resctrl is not mounted; run 'mount -t resctrl -o mba_MBps resctrl " MOUNT
                     "', on AMD without the option");
@@ -337,5 +342,6 @@ const struct enforcer resctrl_enforcer = {
     .keys = (const char *const[]){FULL_BANDWIDTH, NULL},
     .probe = probe,
     .limit_cpus = limit_cpus,
+    .is_gone = is_gone,
     .read_back = read_back,
 };
