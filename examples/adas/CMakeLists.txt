@@ -1,6 +1,8 @@
 rtfit_test_program(lanes lanes.c scene.c)
+add_dependencies(jobs.trial lanes)
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   rtfit_test_program(edges edges.c scene.c)
   target_link_libraries(edges PRIVATE OpenCL::OpenCL)
+  add_dependencies(jobs.trial edges)
 endif()

@@ -57,6 +57,9 @@ static bool generate(const struct settings *settings, struct published_load *pub
 
     if (ok)
         load_warn_if_cached(bytes, cpu);
+    /* 'rtfit apply --pid' goes by the CPUs of all the threads, this one's too. */
+    if (ok && settings->cpus)
+        sched_setaffinity(0, sizeof(cpus), &cpus);
     for (size_t i = 0; ok && i < generators.count; i++)
         ok = generator_start(&generators.items[i], settings->order, error);
     for (size_t i = 0; ok && i < generators.count; i++)

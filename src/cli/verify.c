@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file_draft.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/traffic_options.h"
@@ -21,6 +22,8 @@ struct settings {
     const char *cpus;
     const char *output_path;
     bool json;
+    /* Those given so far, which a saved result must keep. NULL once memory has run out. */
+    json_t *warnings;
 };
 
 static const struct command_option options[] = {
@@ -37,6 +40,8 @@ static const struct command_option options[] = {
      "run a plan's tasks with no budget or gate, for comparison"},
     {"no-best-effort", 0, NULL, option_flag, offsetof(struct settings, trial.no_best_effort),
      "do not start a plan's best-effort command"},
+    {"state", 0, "DIR", option_text, offsetof(struct settings, trial.state_folder),
+     "the folder that 'rtfit apply' was given, if any"},
     {"output", 'o', "FILE", option_text, offsetof(struct settings, output_path),
      "also save the result as JSON, for 'rtfit report'"},
     {"json", 0, NULL, option_flag, offsetof(struct settings, json), "print one JSON object"},
@@ -66,27 +71,30 @@ static bool measure(const struct settings *settings, const struct recording *rec
     return ok;
 }
 
-/* One of the two is given. */
-static bool render(const struct verify_result *result, const struct trial_outcome *outcome,
-                   bool as_json, FILE *out, struct rtfit_error *error)
+static void keep_warning(enum log_level level, const char *message, void *context)
 {
-    return result ? report_verification(result, as_json, out, error)
-                  : report_trial(outcome, as_json, out, error);
+    struct settings *settings = context;
+
+    if (level == LOG_WARNING)
+        settings->warnings = json_with(settings->warnings, json_text(message));
 }
 
-static bool present(const struct settings *settings, const struct verify_result *result,
-                    const struct trial_outcome *outcome, struct rtfit_error *error)
+/* Prints the result if JSON was asked for, and saves it if a file was. It takes `result`. */
+static bool present_json(const struct settings *settings, json_t *result, struct rtfit_error *error)
 {
     struct file_draft draft;
+    bool ok =
+        (json_object_set(result, "warnings", settings->warnings) == 0 || FAIL_NO_MEMORY(error)) &&
+        (!settings->json || json_print(json_incref(result), stdout, error));
 
-    if (!render(result, outcome, settings->json, stdout, error))
-        return false;
-    return !settings->output_path ||
-           (file_draft_begin(&draft, error) &&
-            file_draft_end(&draft,
-                           render(result, outcome, true, draft.out, error) ? settings->output_path
-                                                                           : NULL,
-                           error));
+    if (ok && settings->output_path)
+        ok = file_draft_begin(&draft, error) &&
+             file_draft_end(
+                 &draft,
+                 json_print(json_incref(result), draft.out, error) ? settings->output_path : NULL,
+                 error);
+    json_decref(result);
+    return ok;
 }
 
 static bool verify_budgets(struct settings *settings, const struct operands *files, bool *holds,
@@ -108,7 +116,8 @@ static bool verify_budgets(struct settings *settings, const struct operands *fil
                                    &recording, error) &&
               forecast_make(&workload, &settings->forecast.request, &forecast, error) &&
               measure(settings, recording, files->program, &result, error) &&
-              present(settings, &result, NULL, error);
+              (settings->json || print_verification(&result, stdout, error)) &&
+              present_json(settings, json_verification(&result), error);
 
     *holds = ok && verify_violations(&result) == 0;
     recording_close(recording);
@@ -144,7 +153,8 @@ static bool verify_plan(struct settings *settings, const struct operands *files,
 
     if (ok)
         warn_of_trial(&outcome);
-    ok = ok && present(settings, NULL, &outcome, error);
+    ok = ok && (settings->json || print_trial(&outcome, stdout, error)) &&
+         present_json(settings, json_trial(&outcome), error);
     *holds = ok && trial_deadline_misses(&outcome) == 0;
     trial_outcome_release(&outcome);
     plan_release(&plan);
@@ -191,8 +201,12 @@ static int verify(const struct command *command, int argc, char **argv)
 
     if (!is_plan && *period_ns == NOT_RECORDED)
         *period_ns = DEFAULT_PERIOD_NS;
+    settings.warnings = json_array();
+    log_set_listener(keep_warning, &settings);
     bool ok = (is_plan ? verify_plan : verify_budgets)(&settings, &files, &holds, &error);
 
+    log_set_listener(NULL, NULL);
+    json_decref(settings.warnings);
     if (interrupt_signal())
         return STATUS_SIGNALLED + interrupt_signal();
     if (!ok)

@@ -153,7 +153,7 @@ static void print_causes(const struct task_outcome *row, FILE *out)
     print_paragraph("", text.message, out);
 }
 
-static bool print_text(const struct trial_outcome *outcome, FILE *out, struct rtfit_error *error)
+bool print_trial(const struct trial_outcome *outcome, FILE *out, struct rtfit_error *error)
 {
     uint64_t misses = trial_deadline_misses(outcome);
     uint64_t jobs = 0;
@@ -204,7 +204,7 @@ static json_t *json_accelerator(const struct accelerator_outcome *row)
                      json_quantity(row->charged_bytes));
 }
 
-static json_t *json_trial(const struct trial_outcome *outcome)
+json_t *json_trial(const struct trial_outcome *outcome)
 {
     uint64_t misses = trial_deadline_misses(outcome);
     json_t *tasks = json_array();
@@ -226,10 +226,4 @@ static json_t *json_trial(const struct trial_outcome *outcome)
         "tasks", tasks, "cpus", cpus, "accelerators", accelerators);
 
     return json_with_evidence(object, &outcome->source);
-}
-
-bool report_trial(const struct trial_outcome *outcome, bool as_json, FILE *out,
-                  struct rtfit_error *error)
-{
-    return as_json ? json_print(json_trial(outcome), out, error) : print_text(outcome, out, error);
 }

@@ -8,7 +8,8 @@
 /* Of what makes the trial weaker evidence than it looks. */
 void warn_of_trial(const struct trial_outcome *outcome);
 
-bool report_trial(const struct trial_outcome *outcome, bool as_json, FILE *out,
-                  struct rtfit_error *error);
+bool print_trial(const struct trial_outcome *outcome, FILE *out, struct rtfit_error *error);
+/* NULL where memory ran out. */
+json_t *json_trial(const struct trial_outcome *outcome);
 
 #endif

@@ -40,7 +40,7 @@ static void add_row(struct table *table, const struct verify_result *result,
     table_cell(table, "%s", row->over_bound > 0 ? "BROKEN" : "held");
 }
 
-static bool print_text(const struct verify_result *result, FILE *out, struct rtfit_error *error)
+bool print_verification(const struct verify_result *result, FILE *out, struct rtfit_error *error)
 {
     const struct forecast *forecast = result->forecast;
     const char *unit = workload_unit(forecast->workload);
@@ -82,7 +82,7 @@ static json_t *json_measured(const struct verify_result *result, const struct ve
                      json_quantity(rate_of(result, row->reads, row->wall_ns)));
 }
 
-static json_t *json_result(const struct verify_result *result)
+json_t *json_verification(const struct verify_result *result)
 {
     json_t *object = json_forecast(result->forecast);
     json_t *predictions = json_object_get(object, "predictions");
@@ -98,10 +98,4 @@ static json_t *json_result(const struct verify_result *result)
         return object;
     json_decref(object);
     return NULL;
-}
-
-bool report_verification(const struct verify_result *result, bool as_json, FILE *out,
-                         struct rtfit_error *error)
-{
-    return as_json ? json_print(json_result(result), out, error) : print_text(result, out, error);
 }

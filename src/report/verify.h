@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "bandwidth/forecast.h"
+#include "report/json.h"
 #include "target/verifier.h"
 
 /* What marks the JSON of either form as a saved verification, and its format version. */
@@ -20,7 +21,8 @@ struct verify_result {
 /* How many runs took longer than their bound. */
 uint64_t verify_violations(const struct verify_result *result);
 
-bool report_verification(const struct verify_result *result, bool as_json, FILE *out,
-                         struct rtfit_error *error);
+bool print_verification(const struct verify_result *result, FILE *out, struct rtfit_error *error);
+/* NULL where memory ran out. */
+json_t *json_verification(const struct verify_result *result);
 
 #endif

@@ -118,6 +118,13 @@ static void a_load_on_a_best_effort_cpu_is_held_on_its_own_counter(void **state)
     assert_string_equal(json_string_at(result, "steps.0.action.2"), "event=load");
     assert_int_equal(json_u64_at(result, "limits.0.in_force_bytes_per_s"), 320000000);
     expect_status(0, UNTIL(APPLY "--status | grep -q 'stalled in [1-9]'"));
+
+    /* On a task's CPU too, it would be counted with the tasks' event, and run free. */
+    test_needs_two_cpus();
+    expect_status(0, APPLY "--restore && taskset -a -p -c 0,1 " PROGRAM
+                           " && sed -i 's/^cpus: ./&{cpu: 1, budget: 50ev}, /' plan.yaml");
+    expect_error(2, "some are counted with the best-effort event",
+                 APPLY "plan.yaml --pid " PROGRAM);
 }
 
 static void what_it_could_not_hold_is_refused(void **state)

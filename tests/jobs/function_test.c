@@ -116,16 +116,16 @@ static void it_needs_no_privilege_and_verify_follows_it_too(void **state)
 {
     (void)state;
     test_share_build();
-    expect_status(0, "cp $PROGRAMS/frames shared/ && rm -f a.rtfit");
+    expect_status(0, "cp $PROGRAMS/frames shared/ && mkdir -m 777 out");
     json_t *recorded =
-        expect_json(0, UNPRIVILEGED " record --event none -o shared/a.rtfit --json --job-function "
+        expect_json(0, UNPRIVILEGED " record --event none -o out/a.rtfit --json --job-function "
                                     "frame -- shared/frames plain 4 1");
 
     assert_int_equal(json_u64_at(recorded, "runs.0.job_count"), 4);
-    expect_status(0, UNPRIVILEGED " record -n 1 --warmup 0 -o shared/b.rtfit " MODEL
+    expect_status(0, UNPRIVILEGED " record -n 1 --warmup 0 -o out/b.rtfit " MODEL
                                   "--job-function frame -- shared/frames plain 4 100");
     json_t *verified =
-        expect_json(0, UNPRIVILEGED " verify shared/b.rtfit --budget 50ev -n 1 --warmup 0 "
+        expect_json(0, UNPRIVILEGED " verify out/b.rtfit --budget 50ev -n 1 --warmup 0 "
                                     "--margin 100000%% --json");
 
     assert_string_equal(json_string_at(verified, "method"), "signals");

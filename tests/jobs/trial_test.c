@@ -152,11 +152,35 @@ static void an_ordinary_user_runs_two_tasks_under_one_model(void **state)
     assert_string_equal(json_string_at(result, "method"), "signals");
     assert_true(json_is_false(json_at(result, "realtime")) &&
                 json_is_true(json_at(result, "emulated")));
+    assert_contains(json_string_at(result, "warnings.0"), "the limit is approximate");
     assert_int_equal(json_u64_at(result, "tasks.1.job_count"), 3);
     assert_true(json_is_null(json_at(result, "tasks.1.jobs_over_envelope")));
     assert_true(json_u64_at(result, "cpus.0.stalled_periods") > 0);
     test_needs_throttle();
     assert_true(json_u64_at(expect_json(0, VERIFY), "tasks.1.median_ns") >= 14 * NS_PER_MS);
+}
+
+/* Each frame of the example's edge detector moves over 10 MB, and its gate lets 100 MB/s through.
+ */
+static void the_examples_programs_run_behind_their_gate(void **state)
+{
+    (void)state;
+    test_needs_perf_events();
+    expect_status(0, "$PROGRAMS/lanes 8");
+    if (run_command("test -x $PROGRAMS/edges && ls /etc/OpenCL/vendors/*pocl*").status != 0)
+        test_skip("it needs ocl-icd-opencl-dev and pocl-opencl-icd");
+    record_as("edges", "--event opencl -- $PROGRAMS/edges 3");
+    write_plan("page-faults", ONE_CPU
+               "accelerators: [{name: gpu0, bandwidth: 100MB/s, gate: {api: opencl, rate: 100MB/s, "
+               "bucket: 1MB}}]\n"
+               "tasks: [{name: edges, accelerator: gpu0, priority: 1, every: 300ms, deadline: 50ms,"
+               " recordings: [edges.rtfit]}]\n");
+    json_t *result = expect_json(1, VERIFY);
+
+    assert_int_equal(json_u64_at(result, "deadline_misses"), 3);
+    assert_int_equal(json_u64_at(result, "accelerators.0.commands"), 12);
+    assert_true(json_u64_at(result, "accelerators.0.delayed_commands") >= 3);
+    assert_true(json_is_true(json_at(result, "accelerators.0.limited")));
 }
 
 static void what_cannot_be_verified_is_refused(void **state)
@@ -202,6 +226,7 @@ int main(void)
         cmocka_unit_test(a_task_with_no_jobs_is_a_process_each_period_beside_the_best_effort),
         cmocka_unit_test(a_job_that_never_ends_is_a_miss_and_nothing_outlives_rtfit),
         cmocka_unit_test(an_ordinary_user_runs_two_tasks_under_one_model),
+        cmocka_unit_test(the_examples_programs_run_behind_their_gate),
         cmocka_unit_test(what_cannot_be_verified_is_refused),
     };
 

@@ -23,25 +23,6 @@ static bool probe(const char *root, struct rtfit_error *error)
     return true;
 }
 
-/* The name is text: whatever could mean something in a path is spelt as %XX. */
-static bool find_path(const struct preparation *work, const struct plan_accelerator *accelerator,
-                      struct path *path, struct rtfit_error *error)
-{
-    char name[NAME_MAX / 2] = "";
-    size_t length = 0;
-
-    for (const char *letter = accelerator->name; *letter; letter++) {
-        bool plain =
-            strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", *letter);
-
-        if (length + sizeof("%XX") > sizeof(name))
-            return FAIL(error, "the accelerator's name is too long for a file's; shorten it");
-        length += (size_t)sprintf(name + length, plain ? "%c" : "%%%02X", (unsigned char)*letter);
-    }
-    *path = path_of("%s/%s.gate", work->request->state, name);
-    return true;
-}
-
 static bool put(const struct apply_step *step, const struct apply_request *request,
                 struct rtfit_error *error)
 {
@@ -89,14 +70,14 @@ static bool limit_launches(struct preparation *work, const struct plan_accelerat
     struct enforced_limit limit = limit_on(work, accelerator->name, CHANNELS);
     struct stat status;
     bool ok = gate_state_of_plan(work->plan, accelerator, &state, error) &&
-              (find_path(work, accelerator, &limit.place, error) ||
-               FAIL_AT(error, "%s:%zu", work->plan->file, accelerator->line));
+              gate_path_of_plan(work->plan, accelerator, work->request->state, &limit.place, error);
 
     limit.planned_bytes_per_s = state.setting.bytes_per_s;
     limit.bytes_per_s = state.setting.bytes_per_s;
     limit.setting = state.setting.bytes_per_s;
     limit.index = state.setting.burst_bytes;
     text_copy(limit.setting_text, sizeof(limit.setting_text), describe(&state.setting).text);
+
     if (ok && lstat(limit.place.text, &status) == 0) {
         error_set(error, 0, "%s is there already, and a restore would lose it; remove it",
                   limit.place.text);

@@ -249,7 +249,9 @@ static bool limit_whole_cpus(struct preparation *work, struct rtfit_error *error
 static bool sort_program(struct preparation *work, pid_t pid, struct group groups[2],
                          struct rtfit_error *error)
 {
-    bool best_effort = work->plan->best_effort.event && !work->request->event;
+    bool has_two_events = work->plan->best_effort.event && !work->request->event;
+    bool may_be_best_effort = false;
+    bool may_be_task = false;
     cpu_set_t cpus;
 
     if (!hold_check_programs(&(struct process_list){&pid, 1}, &cpus, error))
@@ -262,9 +264,16 @@ static bool sort_program(struct preparation *work, pid_t pid, struct group group
                         "process %d may run on CPU %d, which has no budget in %s; pin it "
                         "with 'taskset -a -p -c CPU %d'",
                         pid, cpu, work->plan->file, pid);
-        best_effort &= planned->role == ROLE_BEST_EFFORT;
+        may_be_best_effort |= planned->role == ROLE_BEST_EFFORT;
+        may_be_task |= planned->role != ROLE_BEST_EFFORT;
     }
-    struct group *group = &groups[best_effort];
+    if (has_two_events && may_be_best_effort && may_be_task)
+        return FAIL(
+            error,
+            "process %d may run on CPUs %s, of which some are counted with the best-effort "
+            "event %s and some not; pin it with 'taskset -a -p -c CPU %d', or name one --event",
+            pid, cpus_format(&cpus).text, work->plan->best_effort.event, pid);
+    struct group *group = &groups[has_two_events && may_be_best_effort];
 
     CPU_OR(&group->cpus, &group->cpus, &cpus);
     return ARRAY_PUSH(&group->programs, pid, error);

@@ -1,35 +1,22 @@
 #include "target/trial/gates.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/log.h"
-#include "target/gate/planned.h"
-
-static bool make_folder(struct trial_gates *gates, struct rtfit_error *error)
-{
-    const char *parent = getenv("TMPDIR");
-
-    if (*gates->folder)
-        return true;
-    parent = parent && *parent == '/' ? parent : "/tmp";
-    snprintf(gates->folder, sizeof(gates->folder), "%s/rtfit-gates-XXXXXX", parent);
-    if (mkdtemp(gates->folder))
-        return true;
-    *gates->folder = '\0';
-    return FAIL_ERRNO(error, "cannot make a folder in %s (TMPDIR chooses another)", parent);
-}
+#include "target/apply/state.h"
+#include "target/temporary_folder.h"
 
 static bool make_gate(struct trial_gates *gates, const struct plan *plan, struct trial_gate *gate,
                       struct rtfit_error *error)
 {
     struct gate_state state;
-    bool ok =
-        gate_state_of_plan(plan, gate->accelerator, &state, error) && make_folder(gates, error);
+    bool ok = gate_state_of_plan(plan, gate->accelerator, &state, error) &&
+              (*gates->folder ||
+               temporary_folder_make("gates", gates->folder, sizeof(gates->folder), error)) &&
+              gate_path_of_plan(plan, gate->accelerator, gates->folder, &gate->path, error) &&
+              gate_put(gate->path.text, &state, error);
 
-    snprintf(gate->path, sizeof(gate->path), "%s/%zu", gates->folder, gates->all.count);
-    ok = ok && gate_put(gate->path, &state, error);
     free(state.charges.items);
     return ok;
 }
@@ -38,7 +25,7 @@ static bool read_counts(const struct trial_gate *gate, enum gate_api *api,
                         struct gate_counts *counts, struct rtfit_error *error)
 {
     struct gate_state state = {0};
-    bool ok = gate_read(gate->path, &state, error);
+    bool ok = gate_read(gate->path.text, &state, error);
 
     *api = state.api;
     *counts = state.counts;
@@ -46,23 +33,25 @@ static bool read_counts(const struct trial_gate *gate, enum gate_api *api,
     return ok;
 }
 
-static bool open_gate(struct trial_gates *gates, const struct plan_accelerator *accelerator,
-                      struct cast *cast, const struct trial_outcome *outcome,
-                      struct rtfit_error *error)
+static bool open_gate(struct trial_gates *gates, const char *state_folder,
+                      const struct plan_accelerator *accelerator, struct cast *cast,
+                      const struct trial_outcome *outcome, struct rtfit_error *error)
 {
     enum gate_api api;
 
     if (!ARRAY_PUSH(&gates->all, (struct trial_gate){accelerator}, error))
         return false;
     struct trial_gate *gate = &gates->all.items[gates->all.count - 1];
-    bool ok = make_gate(gates, outcome->plan, gate, error) &&
+    bool ok = (outcome->budgets == BUDGETS_APPLIED
+                   ? gate_path_of_plan(outcome->plan, accelerator, state_folder, &gate->path, error)
+                   : make_gate(gates, outcome->plan, gate, error)) &&
               read_counts(gate, &api, &gate->before, error);
 
     for (size_t i = 0; ok && i < outcome->plan->tasks.count; i++) {
         struct member *member = &cast->members.items[i];
 
         if (member->task->accelerator && strcmp(member->task->accelerator, accelerator->name) == 0)
-            ok = gate_environment(gate->path, NULL, &member->environment, error);
+            ok = gate_environment(gate->path.text, NULL, &member->environment, error);
     }
     return ok;
 }
@@ -73,7 +62,6 @@ bool trial_gates_open(struct trial_gates *gates, const struct trial_options *opt
     const struct plan *plan = outcome->plan;
     bool ok = true;
 
-    (void)options;
     for (size_t i = 0; ok && i < plan->accelerators.count; i++) {
         const struct plan_accelerator *accelerator = &plan->accelerators.items[i];
         struct accelerator_outcome row = {accelerator, outcome->budgets == BUDGETS_APPLIED,
@@ -81,7 +69,9 @@ bool trial_gates_open(struct trial_gates *gates, const struct trial_options *opt
 
         if (outcome->budgets != BUDGETS_NONE && accelerator_is_gated(accelerator)) {
             row.is_limited = true;
-            ok = open_gate(gates, accelerator, cast, outcome, error);
+            ok = open_gate(gates,
+                           options->state_folder ? options->state_folder : DEFAULT_STATE_FOLDER,
+                           accelerator, cast, outcome, error);
         }
         if (outcome->budgets != BUDGETS_NONE && !row.is_limited)
             log_warning("the QoS limit of %s is not in force, since only 'rtfit apply' sets it",
@@ -118,7 +108,7 @@ void trial_gates_close(struct trial_gates *gates)
     struct rtfit_error ignored;
 
     for (size_t i = 0; *gates->folder && i < gates->all.count; i++)
-        gate_remove(gates->all.items[i].path, &ignored);
+        gate_remove(gates->all.items[i].path.text, &ignored);
     if (*gates->folder)
         rmdir(gates->folder);
     free(gates->all.items);

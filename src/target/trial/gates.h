@@ -2,12 +2,12 @@
 #ifndef TARGET_TRIAL_GATES_H
 #define TARGET_TRIAL_GATES_H
 
-#include "target/gate/gate.h"
+#include "target/gate/planned.h"
 #include "target/trial/cast.h"
 
 struct trial_gate {
     const struct plan_accelerator *accelerator;
-    char path[PATH_MAX];
+    struct path path;
     struct gate_counts before;
 };
 

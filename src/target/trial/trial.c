@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/shell_words.h"
+#include "target/apply/status.h"
 #include "target/trial/gates.h"
 #include "target/trial/round.h"
 #include "target/trial/tally.h"
@@ -13,6 +14,15 @@ static bool choose_budgets(const struct trial_options *options, struct cast *cas
 {
     if (options->no_budgets)
         return true;
+    if (apply_is_in_force(outcome->plan, options->state_folder)) {
+        outcome->budgets = BUDGETS_APPLIED;
+        return true;
+    }
+    if (options->state_folder)
+        log_note(
+            "%s does not have this plan in force on whole CPUs, so its programs get budgets of "
+            "their own",
+            options->state_folder);
     if (!cast_choose_method(cast, error))
         return false;
     outcome->budgets = cast->method == METHOD_THROTTLE ? BUDGETS_THROTTLE : BUDGETS_SIGNALS;
@@ -66,7 +76,9 @@ bool trial_run(const struct plan *plan, const struct trial_options *options,
     }
     for (size_t i = 0; ok && i < plan->tasks.count; i++)
         ok = tally_close(&outcome->tasks[i], error);
-    ok = ok && trial_gates_read(&gates, outcome, error);
+    ok = ok && trial_gates_read(&gates, outcome, error) &&
+         (outcome->budgets != BUDGETS_APPLIED || apply_is_in_force(plan, options->state_folder) ||
+          FAIL(error, "the plan went out of force while it ran; see 'rtfit apply --status'"));
     trial_gates_close(&gates);
     cast_release(&cast);
     return ok;

@@ -1,0 +1,1 @@
+rtfit_test_program(empty-jobs empty_jobs.c)
