@@ -132,6 +132,19 @@ static void a_plan_brings_its_requirements_and_recordings(void **state)
     expect_error(2, "leave app.rtfit out", "rtfit report app.rtfit plan");
 }
 
+static void a_task_is_drawn_under_the_plan_s_own_model_and_context(void **state)
+{
+    (void)state;
+    write_plan("plan", "210ms", "holds: yes");
+    json_t *result = expect_json(
+        0, "sed 's/^name: .*/name: mine/' $SOURCE/models/allocators/tx2.yaml >mine.yaml && "
+           "sed 's/footprint: 18MiB/footprint: 21MiB, allocator_file: mine.yaml, context: 3MiB/' "
+           "plan >own && " REPORT "own");
+
+    assert_string_equal(json_string_at(result, "programs.0.footprint.allocator"), "mine");
+    assert_int_equal(json_u64_at(result, "programs.0.footprint.peak_total_bytes"), 21 * MIB);
+}
+
 static void a_plan_that_fails_says_why_and_the_cure(void **state)
 {
     (void)state;
@@ -216,6 +229,7 @@ int main(void)
         cmocka_unit_test(recordings_are_sorted_into_programs),
         cmocka_unit_test(other_tools_files_are_reported_too),
         cmocka_unit_test(a_plan_brings_its_requirements_and_recordings),
+        cmocka_unit_test(a_task_is_drawn_under_the_plan_s_own_model_and_context),
         cmocka_unit_test(a_plan_that_fails_says_why_and_the_cure),
         cmocka_unit_test(a_plan_older_than_its_recordings_is_not_shown),
         cmocka_unit_test(measurements_are_held_against_the_bound),

@@ -31,8 +31,9 @@ void task_footprint_request(const struct plan_task *task, struct footprint_reque
 
     snprintf(shipped, sizeof(shipped), "allocators/%s.yaml",
              task->allocator ? task->allocator : "");
-    request->model_names = &task->allocator;
-    request->model_count = shipped_text(shipped) != NULL;
+    request->model_names = task->allocator_file ? &task->allocator_file : &task->allocator;
+    request->model_count = task->allocator_file || shipped_text(shipped);
+    request->context_bytes = task->context_bytes;
 }
 
 static bool is_about(const struct plan_violation *violation, const struct requirement *requirement)
@@ -118,7 +119,7 @@ static void compare_with_plan(struct dossier *dossier, const struct studied_prog
         estimate->counted_bytes != task->footprint_bytes)
         dossier_remark(dossier, REMARK_WARNING, program->name,
                        "the plan counts %s for it, and the total of its recordings under %s is %s: "
-                       "the system file gave a figure or a model, or the recordings changed",
+                       "the system file gave a figure, or the recordings changed",
                        format_bytes(task->footprint_bytes).text, estimate->model.name,
                        format_bytes(estimate->total_bytes).text);
 }
