@@ -30,8 +30,7 @@ bool gate_state_of_plan(const struct plan *plan, const struct plan_accelerator *
 
         for (size_t j = 0; uses_it && j < task->recordings.count; j++) {
             if (!add_recording(task->recordings.items[j], &state->charges, error))
-                return FAIL_AT(error, "%s:%zu: the gate of %s", plan->file, accelerator->line,
-                               accelerator->name);
+                return FAIL_AT(error, "%s:%zu: task %s", plan->file, task->line, task->name);
         }
     }
     return gate_check(state, error) || FAIL_AT(error, "%s:%zu: the gate of %s", plan->file,
