@@ -3,6 +3,7 @@
 #include "target/jobs/pairing.h"
 
 #include "support/test.h"
+#include "target/trial/tally.h"
 
 #define START_NS 1000
 #define BEGIN(thread, time_ns)                              \
@@ -148,6 +149,25 @@ static void a_job_takes_all_the_events_of_the_samples_across_its_edges(void **st
                 (const uint64_t[][2]){{5, 16}}, 1);
 }
 
+/* The sampler was kept away from 25 to 215, while the jobs at 100 and 200 read 10 each. */
+static void a_gap_in_the_samples_puts_no_job_outside_its_envelope(void **state)
+{
+    struct sample items[] = {{15, 0, 10},  {25, 0, 10},  {215, 0, 30},
+                             {280, 0, 30}, {290, 0, 30}, {305, 0, 41}};
+    struct job released[] = {{0, 1, 1, 100, 120}, {1, 1, 1, 200, 220}, {2, 1, 1, 300, 320}};
+    struct plan_task task = {.every_ns = 100, .deadline_ns = 100, .most_reads = 10};
+    struct task_outcome outcome = task_outcome_of(&task, true);
+    struct rtfit_error error;
+
+    (void)state;
+    assert_ok(tally_jobs(&outcome, &(struct jobs){released, COUNT_OF(released)}, 400,
+                         &(struct samples){items, COUNT_OF(items)}, &error),
+              error);
+    assert_int_equal(outcome.over_envelope, 1);
+    assert_int_equal(outcome.most_reads, 11);
+    free(outcome.responses_ns.items);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +179,7 @@ int main(void)
         cmocka_unit_test(every_marker_is_read_or_counted_as_lost),
         cmocka_unit_test(the_shared_layout_never_changes),
         cmocka_unit_test(a_job_takes_all_the_events_of_the_samples_across_its_edges),
+        cmocka_unit_test(a_gap_in_the_samples_puts_no_job_outside_its_envelope),
     };
 
     return RUN_TESTS(tests);

@@ -10,7 +10,7 @@ static bool add_recording(const char *path, struct charges *charges, struct rtfi
     struct workload workload = {.whole_runs = true};
     bool ok = recording_open(path, &recording, error) &&
               workload_add(&workload, recording, error) &&
-              (charges_add_workload(charges, &workload, error) || FAIL_AT(error, "%s", path));
+              charges_add_workload(charges, &workload, error);
 
     workload_release(&workload);
     recording_close(recording);

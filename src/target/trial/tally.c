@@ -15,13 +15,16 @@ struct task_outcome task_outcome_of(const struct plan_task *task, bool has_jobs)
  * Of the samples wholly inside the job, so that the code around it never counts against it. A job
  * that rtfit held until its release has the sample across that too, if its task was idle before.
  */
-static uint64_t sure_reads(const struct samples *samples, const struct job *job, bool was_held)
+static uint64_t sure_reads(const struct samples *samples, const struct job *job,
+                           const struct job *previous, uint64_t every_ns)
 {
     const struct sample *items = samples->items;
     size_t first = samples_until(samples, job->start_ns);
     size_t end = samples_until(samples, job->end_ns);
+    bool was_held = !previous || job->start_ns - previous->start_ns == every_ns;
 
-    if (was_held && first >= 2 && items[first - 2].reads == items[first - 1].reads)
+    if (was_held && first >= 2 && items[first - 2].reads == items[first - 1].reads &&
+        (!previous || previous->end_ns <= items[first - 2].wall_ns))
         first--;
     return first + 1 < end ? items[end - 1].reads - items[first].reads : 0;
 }
@@ -54,9 +57,7 @@ bool tally_jobs(struct task_outcome *outcome, const struct jobs *jobs, uint64_t 
         outcome->over_bound += response_ns > task->response_ns;
         outcome->early_jobs += previous && job->start_ns - previous->start_ns < task->every_ns;
         if (samples)
-            tally_reads(outcome, sure_reads(samples, job,
-                                            !previous || job->start_ns - previous->start_ns ==
-                                                             task->every_ns));
+            tally_reads(outcome, sure_reads(samples, job, previous, task->every_ns));
         previous = job;
     }
     return true;
