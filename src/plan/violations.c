@@ -198,6 +198,20 @@ static bool check_evidence(struct plan *plan, const struct system *system,
             add_cure(plan, error, "Give the task its own figure, like 'memory: 200MiB'."));
 }
 
+static bool check_backlog(struct plan *plan, const struct demand *demand, struct rtfit_error *error)
+{
+    struct plan_violation missing = {CONSTRAINT_EVIDENCE, demand->task->name, NOT_RECORDED,
+                                     NOT_RECORDED};
+
+    return !demand->phased.profile.leaves_commands_running ||
+           (add_violation(plan, missing, error,
+                          "A job of %s ended before its commands did, so its time leaves out work "
+                          "that later jobs would wait for.",
+                          demand->task->name) &&
+            add_cure(plan, error,
+                     "End each job after it has waited for its commands, and record again."));
+}
+
 bool plan_add_violations(struct plan *plan, struct resources *resources, struct rtfit_error *error)
 {
     const struct system *system = resources->system;
@@ -207,6 +221,7 @@ bool plan_add_violations(struct plan *plan, struct resources *resources, struct 
         ok = check_deadlines(plan, resources, &resources->groups.items[i], error);
     ok = ok && check_saturation(plan, resources, error) && check_memory(plan, system, error);
     for (size_t i = 0; ok && i < system->tasks.count; i++)
-        ok = check_evidence(plan, system, &system->tasks.items[i], error);
+        ok = check_evidence(plan, system, &system->tasks.items[i], error) &&
+             check_backlog(plan, &resources->demands[i], error);
     return ok;
 }

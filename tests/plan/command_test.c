@@ -279,6 +279,42 @@ static void footprints_add_up_and_unknown_ones_pass_no_limit(void **state)
     assert_assumes(plan_of(0, HEAD MEMORY_USERS("")), "gives no 'memory'");
 }
 
+static void native_memory_stands_beside_emulated_traffic(void **state)
+{
+    (void)state;
+    write_recording("a.rtfit", (struct recipe){{EVIDENCE_MODELLED, true, "model", "", 64}});
+    begin_recording("heap.rtfit");
+    allocated(64 * MIB);
+    host_had(10 * MIB, 6 * MIB);
+    end_recording();
+    json_t *plan =
+        plan_of(0, HEAD "accept: emulated\nallocator: tx2\nmemory: 1GiB\n"
+                        "tasks: [{name: a, recordings: [a.rtfit, heap.rtfit], cpu: 0, every: 1s}]");
+
+    assert_int_equal(json_u64_at(plan, "memory_bytes"), 80 * MIB);
+}
+
+static void a_fit_error_is_added_unless_the_model_has_it_already(void **state)
+{
+#define FITTED(METHOD)                                                                         \
+    "board: {saturation: 97%, partitioned_cache: true, cpu: {fills_dram_at: 1GB/s},"           \
+    " calibration: {method: " METHOD ", evidence: measured, fit_error: 20%, saturated: true, " \
+    "highest_load: 1GB/s}}\nmargin: 0%\n" LANES
+    (void)state;
+    assert_int_equal(ppm_at(plan_of(0, FITTED("knee")), "dram_utilization"), 64000);
+    assert_int_equal(ppm_at(plan_of(0, FITTED("busy cycles")), "dram_utilization"), 264000);
+}
+
+static void a_job_that_leaves_its_commands_running_passes_nothing(void **state)
+{
+    (void)state;
+    write_recording("a.rtfit", (struct recipe){.command_bytes = 1000, .job_ns = 5 * NS_PER_MS});
+    json_t *plan = plan_of(
+        1, HEAD "tasks: [{name: a, recordings: [a.rtfit], cpu: 0, accelerator: gpu, every: 1s}]");
+
+    assert_contains(json_string_at(plan, "violations.0.problem"), "ended before its commands");
+}
+
 static void missing_evidence_passes_nothing(void **state)
 {
 #define SHARED_CACHE                                                      \
@@ -317,6 +353,9 @@ int main(void)
         cmocka_unit_test(a_deadline_that_no_budget_meets_is_named_with_its_cure),
         cmocka_unit_test(saturation_is_named_with_its_excess_and_cures_that_work),
         cmocka_unit_test(footprints_add_up_and_unknown_ones_pass_no_limit),
+        cmocka_unit_test(native_memory_stands_beside_emulated_traffic),
+        cmocka_unit_test(a_fit_error_is_added_unless_the_model_has_it_already),
+        cmocka_unit_test(a_job_that_leaves_its_commands_running_passes_nothing),
         cmocka_unit_test(missing_evidence_passes_nothing),
     };
 

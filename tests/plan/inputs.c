@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "recording/jobs.h"
+
 #define SAMPLE_NS (100 * NS_PER_US)
 
 int write_steady_runs(void **state)
@@ -18,6 +20,7 @@ void write_recording(const char *path, struct recipe recipe)
     struct samples samples = {items, COUNT_OF(items)};
     struct accelerator_command command = {
         1, 1, 1, 2 * NS_PER_MS, 2 * NS_PER_MS, 6 * NS_PER_MS, recipe.command_bytes};
+    struct job job = {.end_ns = recipe.job_ns, .counted_ns = NOT_RECORDED};
     struct recording *recording;
     struct rtfit_error error;
 
@@ -40,6 +43,8 @@ void write_recording(const char *path, struct recipe recipe)
     assert_ok(recording_add_samples(recording, &samples, &error), error);
     if (recipe.command_bytes > 0)
         assert_ok(recording_add_command(recording, &command, "edges", &error), error);
+    if (recipe.job_ns > 0)
+        assert_ok(recording_add_jobs(recording, &(struct jobs){&job, 1}, &error), error);
     assert_ok(recording_commit_run(recording, &run, &error), error);
     recording_close(recording);
 }

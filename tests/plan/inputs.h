@@ -27,6 +27,8 @@ struct recipe {
     uint64_t busy_percent;
     /* An OpenCL command from 2 to 6 ms that reads this much. */
     uint64_t command_bytes;
+    /* One job from the start, of this length. */
+    uint64_t job_ns;
 };
 
 void write_recording(const char *path, struct recipe recipe);
