@@ -134,9 +134,7 @@ uint64_t dram_base_ppm(const struct resources *resources)
 
 uint64_t dram_fit_error_ppm(const struct board *board)
 {
-    /* A model from the knee errs upwards by its fit error already. */
-    return board->calibration.method == CALIBRATION_BUSY_CYCLES ? board->calibration.fit_error_ppm
-                                                                : 0;
+    return board->calibration.method == CALIBRATION_ENTERED ? 0 : board->calibration.fit_error_ppm;
 }
 
 uint64_t dram_utilization_ppm(const struct resources *resources)

@@ -294,14 +294,14 @@ static void native_memory_stands_beside_emulated_traffic(void **state)
     assert_int_equal(json_u64_at(plan, "memory_bytes"), 80 * MIB);
 }
 
-static void a_fit_error_is_added_unless_the_model_has_it_already(void **state)
+static void a_fit_error_is_set_aside_whatever_the_method(void **state)
 {
 #define FITTED(METHOD)                                                                         \
     "board: {saturation: 97%, partitioned_cache: true, cpu: {fills_dram_at: 1GB/s},"           \
     " calibration: {method: " METHOD ", evidence: measured, fit_error: 20%, saturated: true, " \
     "highest_load: 1GB/s}}\nmargin: 0%\n" LANES
     (void)state;
-    assert_int_equal(ppm_at(plan_of(0, FITTED("knee")), "dram_utilization"), 64000);
+    assert_int_equal(ppm_at(plan_of(0, FITTED("knee")), "dram_utilization"), 264000);
     assert_int_equal(ppm_at(plan_of(0, FITTED("busy cycles")), "dram_utilization"), 264000);
 }
 
@@ -354,7 +354,7 @@ int main(void)
         cmocka_unit_test(saturation_is_named_with_its_excess_and_cures_that_work),
         cmocka_unit_test(footprints_add_up_and_unknown_ones_pass_no_limit),
         cmocka_unit_test(native_memory_stands_beside_emulated_traffic),
-        cmocka_unit_test(a_fit_error_is_added_unless_the_model_has_it_already),
+        cmocka_unit_test(a_fit_error_is_set_aside_whatever_the_method),
         cmocka_unit_test(a_job_that_leaves_its_commands_running_passes_nothing),
         cmocka_unit_test(missing_evidence_passes_nothing),
     };
