@@ -1,5 +1,8 @@
 #include "recording/database.h"
 
+#include "base/units.h"
+#include "recording/untrusted.h"
+
 bool database_damaged(struct recording *recording, const char *how, struct rtfit_error *error)
 {
     return FAIL(error, "%s is truncated or damaged (%s); copy it again, or record again",
@@ -11,6 +14,13 @@ bool database_failed(struct recording *recording, struct rtfit_error *error)
     int code = sqlite3_errcode(recording->db) & 0xff;
     const char *message = sqlite3_errmsg(recording->db);
 
+    recording->could_not_write =
+        code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_IOERR;
+    if (code == SQLITE_INTERRUPT)
+        return database_damaged(recording, "it has more rows than it has room for", error);
+    if (code == SQLITE_TOOBIG)
+        return FAIL(error, "%s: a value is larger than the limit of %s", recording->name,
+                    format_bytes(MAX_VALUE_BYTES).text);
     /* Our statements are fixed, so a plain error means that a table or column is missing. */
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
         return database_damaged(recording, message, error);
@@ -82,8 +92,10 @@ bool database_write(struct recording *recording, sqlite3_stmt *statement, struct
 bool database_read(struct recording *recording, sqlite3_stmt *statement,
                    database_row_reader *read_row, void *context, struct rtfit_error *error)
 {
+    uint64_t outer_ticks = recording->ticks;
     bool ok = statement != NULL;
 
+    recording->ticks = 0;
     while (ok) {
         int step = sqlite3_step(statement);
 
@@ -94,6 +106,7 @@ bool database_read(struct recording *recording, sqlite3_stmt *statement,
         else
             ok = database_failed(recording, error);
     }
+    recording->ticks = outer_ticks;
     sqlite3_reset(statement);
     return ok;
 }
@@ -102,7 +115,7 @@ uint64_t database_number(sqlite3_stmt *row, int column)
 {
     uint64_t value = (uint64_t)sqlite3_column_int64(row, column);
 
-    return value == 0 && sqlite3_column_type(row, column) == SQLITE_NULL ? NOT_RECORDED : value;
+    return value == 0 && sqlite3_column_type(row, column) != SQLITE_INTEGER ? NOT_RECORDED : value;
 }
 
 const char *database_text(sqlite3_stmt *row, int column)

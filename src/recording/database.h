@@ -27,6 +27,13 @@ struct recording {
     uint64_t open_run;
     /* How many allocation events that run has. */
     uint64_t open_run_allocations;
+    uint64_t samples_written;
+    /* The work that the statement being read has done, and may do (untrusted.c). */
+    uint64_t ticks;
+    uint64_t most_ticks;
+    uint64_t file_bytes;
+    /* The last failure was for want of the right to write. */
+    bool could_not_write;
 };
 
 /* Fills `error` from the database's last failure and returns false. */
@@ -53,7 +60,7 @@ typedef bool database_row_reader(sqlite3_stmt *row, void *context, struct rtfit_
 bool database_read(struct recording *recording, sqlite3_stmt *statement,
                    database_row_reader *read_row, void *context, struct rtfit_error *error);
 
-/* NOT_RECORDED for NULL. */
+/* NOT_RECORDED for NULL, and for text that is no number. */
 uint64_t database_number(sqlite3_stmt *row, int column);
 /* "" for NULL. It lives until the next row. */
 const char *database_text(sqlite3_stmt *row, int column);

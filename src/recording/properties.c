@@ -7,6 +7,7 @@
 
 #include "base/units.h"
 #include "recording/database.h"
+#include "recording/untrusted.h"
 
 static const char upsert[] = "INSERT OR REPLACE INTO properties (value, key) VALUES (?1, ?2)";
 
@@ -41,6 +42,11 @@ static bool remember(struct recording *recording, const char *key, const char *v
 
 static bool read_property(sqlite3_stmt *row, void *context, struct rtfit_error *error)
 {
+    const struct recording *recording = context;
+
+    if (recording->properties.count == MAX_PROPERTIES)
+        return FAIL(error, "%s: a recording can have %d properties at most", recording->name,
+                    MAX_PROPERTIES);
     return remember(context, database_text(row, 0), database_text(row, 1), error);
 }
 

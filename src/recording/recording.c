@@ -10,9 +10,12 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/units.h"
 #include "recording/database.h"
+#include "recording/leftover.h"
 #include "recording/properties.h"
 #include "recording/schema.h"
+#include "recording/untrusted.h"
 
 #define BUSY_TIMEOUT_MS 30000
 
@@ -45,8 +48,7 @@ static bool connect(const char *path, const char *name, struct recording **conne
     if (code != SQLITE_OK)
         return database_failed(recording, error);
     sqlite3_busy_timeout(recording->db, BUSY_TIMEOUT_MS);
-    sqlite3_db_config(recording->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_db_config(recording->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    untrusted_restrict(recording);
     return true;
 }
 
@@ -107,6 +109,13 @@ static bool read_header(sqlite3_stmt *row, void *context, struct rtfit_error *er
     return true;
 }
 
+static bool check_room_for_run(const struct recording *recording, struct rtfit_error *error)
+{
+    return recording->runs.count < MAX_RUNS ||
+           FAIL(error, "%s: a recording can have %s runs at most", recording->name,
+                format_count(MAX_RUNS).text);
+}
+
 static bool read_run(sqlite3_stmt *row, void *context, struct rtfit_error *error)
 {
     struct recording *recording = context;
@@ -120,7 +129,7 @@ static bool read_run(sqlite3_stmt *row, void *context, struct rtfit_error *error
         .flags = database_number(row, 6),
     };
 
-    return ARRAY_PUSH(&recording->runs, run, error);
+    return check_room_for_run(recording, error) && ARRAY_PUSH(&recording->runs, run, error);
 }
 
 static bool load(struct recording *recording, struct rtfit_error *error)
@@ -131,10 +140,10 @@ static bool load(struct recording *recording, struct rtfit_error *error)
     static const char runs[] =
         "SELECT id, wall_ns, cpu_ns, preempted_ns, reads, writes, flags FROM runs ORDER BY id";
 
-    return database_execute(recording, "PRAGMA query_only = ON", error) &&
+    return untrusted_check(recording, error) &&
            database_read(recording, database_statement(recording, header, error), read_header,
                          recording, error) &&
-           properties_load(recording, error) &&
+           untrusted_check_samples(recording, error) && properties_load(recording, error) &&
            database_read(recording, database_statement(recording, runs, error), read_run, recording,
                          error);
 }
@@ -142,18 +151,38 @@ static bool load(struct recording *recording, struct rtfit_error *error)
 /* A pipe is not looked into, because what is read from it is gone. */
 bool recording_recognise(const char *path)
 {
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof(magic)];
+    char start[sizeof(RECORDING_MAGIC)];
     struct stat status;
 
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           file_read_line(start, sizeof(start), "%s", path) && strcmp(start, magic) == 0;
+           file_read_line(start, sizeof(start), "%s", path) && strcmp(start, RECORDING_MAGIC) == 0;
+}
+
+static bool open_copy(const char *path, struct recording **recording, struct rtfit_error *error)
+{
+    struct path copy;
+    bool ok = leftover_copy(path, &copy, error);
+
+    if (!ok) {
+        error_prefix(error, "%s has an unfinished run to undo, and cannot be written", path);
+        error_append(error, "; set TMPDIR to a folder with room for a copy");
+    }
+    ok = ok && connect(copy.text, path, recording, error) && load(*recording, error);
+    leftover_remove_copy(&copy);
+    return close_if_failed(ok, recording);
 }
 
 bool recording_open(const char *path, struct recording **recording, struct rtfit_error *error)
 {
-    return close_if_failed(connect(path, path, recording, error) && load(*recording, error),
-                           recording);
+    *recording = NULL;
+    if (!leftover_check(path, error))
+        return false;
+    if (connect(path, path, recording, error) && load(*recording, error))
+        return true;
+    bool needs_copy = *recording && (*recording)->could_not_write && leftover_exists(path);
+
+    close_if_failed(false, recording);
+    return needs_copy && open_copy(path, recording, error);
 }
 
 void recording_close(struct recording *recording)
@@ -177,7 +206,8 @@ const char *recording_name(const struct recording *recording)
 
 bool recording_begin_run(struct recording *recording, struct rtfit_error *error)
 {
-    if (!ARRAY_RESERVE(&recording->runs, recording->runs.count + 1, error) ||
+    if (!check_room_for_run(recording, error) ||
+        !ARRAY_RESERVE(&recording->runs, recording->runs.count + 1, error) ||
         !database_execute(recording, "BEGIN IMMEDIATE", error))
         return false;
     recording->open_run = recording->runs.count + 1;

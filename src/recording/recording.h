@@ -13,6 +13,8 @@
 #include "base/number.h"
 
 #define RECORDING_FORMAT_VERSION 1
+/* How the file begins, with the NUL. */
+#define RECORDING_MAGIC "SQLite format 3"
 
 struct recording;
 

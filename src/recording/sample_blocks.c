@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <zstd.h>
 
+#include "base/units.h"
 #include "recording/database.h"
+#include "recording/untrusted.h"
 
 #define BLOCK_SAMPLES 8192
 #define MAX_NUMBER_BYTES 10
@@ -73,6 +75,12 @@ static bool write_block(struct recording *recording, struct block_writer *writer
 bool recording_add_samples(struct recording *recording, const struct samples *samples,
                            struct rtfit_error *error)
 {
+    if (samples->count > MAX_SAMPLES - recording->samples_written)
+        return FAIL(error,
+                    "%s: a recording can have %s samples at most; record fewer runs, or with a "
+                    "longer --interval",
+                    recording->name, format_count(MAX_SAMPLES).text);
+    recording->samples_written += samples->count;
     struct block_writer *writer = malloc(sizeof(*writer));
 
     if (!writer)
@@ -148,7 +156,8 @@ bool recording_read_samples(struct recording *recording, const struct run_info *
     struct sample last = reader->last;
 
     free(reader);
-    if (ok && (samples->count == 0 || last.wall_ns != run->wall_ns || last.reads != run->reads))
+    if (ok && (samples->count == 0 || last.wall_ns != run->wall_ns || last.reads != run->reads ||
+               (run->writes != NOT_RECORDED && last.writes != run->writes)))
         return database_damaged(recording, "a run's samples do not add up to its totals", error);
     return ok;
 }
