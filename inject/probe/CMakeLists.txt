@@ -5,7 +5,9 @@ add_executable(probe-worker worker.c ${subjects}
                ${source}/target/probe/cuda_driver.c
                ${source}/target/probe/library.c ${source}/target/probe/mappings.c
                ${source}/memory/infer/trial.c
-               ${source}/base/error.c ${source}/base/number.c ${source}/base/units.c)
+               ${source}/base/error.c ${source}/base/number.c ${source}/base/units.c
+               ${source}/base/array.c ${source}/base/file.c ${source}/base/numeral.c
+               ${source}/base/text.c)
 target_include_directories(probe-worker PRIVATE "${source}")
 target_link_libraries(probe-worker PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(probe-worker PROPERTIES

@@ -10,51 +10,83 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/number.h"
 #include "base/units.h"
 
 #define CHUNK_BYTES 65536
 
-static bool read_all(int fd, const char *path, size_t limit_bytes, struct file_contents *contents,
-                     struct rtfit_error *error)
+struct reading {
+    int fd;
+    const char *path;
+    size_t limit_bytes;
+    size_t capacity;
+    bool ended;
+};
+
+static bool fail_too_large(const struct reading *reading, struct rtfit_error *error)
 {
-    size_t capacity = 0;
+    return FAIL(error, "%s is larger than the limit of %s for such a file", reading->path,
+                format_bytes(reading->limit_bytes).text);
+}
 
-    for (;;) {
-        size_t wanted = contents->size + CHUNK_BYTES + 1;
+static bool read_until(struct reading *reading, size_t size, struct file_contents *contents,
+                       struct rtfit_error *error)
+{
+    while (!reading->ended && contents->size < size) {
+        size_t chunk = min_u64(size - contents->size, CHUNK_BYTES);
+        size_t wanted = contents->size + chunk + 1;
 
-        if (wanted > capacity && !array_grow(&contents->bytes, &capacity, wanted, 1, error))
-            return false;
-        ssize_t got = TEMP_FAILURE_RETRY(read(fd, contents->bytes + contents->size, CHUNK_BYTES));
+        if (wanted > reading->capacity &&
+            !array_grow(&contents->bytes, &reading->capacity, wanted, 1, error))
+            return FAIL_AT(error, "cannot read %s", reading->path);
+        ssize_t got =
+            TEMP_FAILURE_RETRY(read(reading->fd, contents->bytes + contents->size, chunk));
 
         if (got < 0)
-            return FAIL_ERRNO(error, "cannot read %s", path);
-        if (got == 0)
-            break;
+            return FAIL_ERRNO(error, "cannot read %s", reading->path);
+        reading->ended = got == 0;
         contents->size += (size_t)got;
-        if (contents->size > limit_bytes)
-            return FAIL(error, "%s is larger than the limit of %s for such a file", path,
-                        format_bytes(limit_bytes).text);
+        contents->bytes[contents->size] = '\0';
+        if (contents->size > reading->limit_bytes)
+            return fail_too_large(reading, error);
     }
-    contents->bytes[contents->size] = '\0';
     return true;
 }
 
-bool file_read(const char *path, size_t limit_bytes, struct file_contents *contents,
-               struct rtfit_error *error)
+/* A file with no blocks may be the kernel's, whose size says nothing. */
+static bool check_size(const struct reading *reading, struct rtfit_error *error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+
+    return fstat(reading->fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_blocks == 0 ||
+           (uint64_t)status.st_size <= reading->limit_bytes || fail_too_large(reading, error);
+}
+
+bool file_read_checked(const char *path, size_t limit_bytes, file_head_check *check, void *context,
+                       struct file_contents *contents, struct rtfit_error *error)
+{
+    struct reading reading = {open(path, O_RDONLY | O_CLOEXEC), path, limit_bytes};
 
     *contents = (struct file_contents){0};
-    if (fd < 0)
+    if (reading.fd < 0)
         return FAIL_ERRNO(error, "cannot open %s", path);
-    bool ok = read_all(fd, path, limit_bytes, contents, error);
+    bool ok = check_size(&reading, error) &&
+              read_until(&reading, FILE_HEAD_BYTES, contents, error) &&
+              (!check || check(contents, context, error)) &&
+              read_until(&reading, SIZE_MAX, contents, error);
 
-    close(fd);
+    close(reading.fd);
     if (!ok) {
         free(contents->bytes);
         *contents = (struct file_contents){0};
     }
     return ok;
+}
+
+bool file_read(const char *path, size_t limit_bytes, struct file_contents *contents,
+               struct rtfit_error *error)
+{
+    return file_read_checked(path, limit_bytes, NULL, NULL, contents, error);
 }
 
 static bool write_file(const char *path, const char *mode, const void *bytes, size_t size)

@@ -16,6 +16,17 @@ struct file_contents {
 bool file_read(const char *path, size_t limit_bytes, struct file_contents *contents,
                struct rtfit_error *error);
 
+/* Enough to tell any format by. */
+#define FILE_HEAD_BYTES 65536
+
+/* Given the first FILE_HEAD_BYTES, or all of a smaller file, says whether to read on. */
+typedef bool file_head_check(const struct file_contents *head, void *context,
+                             struct rtfit_error *error);
+
+/* file_read, which spends no memory on what `check` refuses, such as /dev/zero. */
+bool file_read_checked(const char *path, size_t limit_bytes, file_head_check *check, void *context,
+                       struct file_contents *contents, struct rtfit_error *error);
+
 /* Replaces `path` in one step: after a failure or a crash it holds what it held before. */
 bool file_replace(const char *path, const void *bytes, size_t size, struct rtfit_error *error);
 

@@ -6,7 +6,8 @@
 
 /* The caller frees `text`. */
 bool shell_words_join(char *const *words, char **text, struct rtfit_error *error);
-/* Undoes shell_words_join. Nothing is expanded or run. */
+/* Undoes shell_words_join. Nothing is expanded or run, so what only a shell could read is refused.
+ */
 bool shell_words_split(const char *text, struct word_list *words, struct rtfit_error *error);
 
 #endif

@@ -33,6 +33,9 @@ static bool convert_to_utf8(struct file_contents *contents, const char *encoding
     char *out = converted;
     bool ok = converted && iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
 
+    /* The head of a file may end in half a character. */
+    ok = ok || (converted && errno == EINVAL && contents->size == FILE_HEAD_BYTES);
+
     iconv_close(converter);
     if (!converted)
         return FAIL_NO_MEMORY(error);
@@ -52,7 +55,7 @@ bool text_normalise(struct file_contents *contents, struct rtfit_error *error)
     if (encoding && !convert_to_utf8(contents, encoding, error))
         return false;
     if (memchr(contents->bytes, '\0', contents->size))
-        return FAIL(error, "it is not a text file");
+        return FAIL(error, "it is not a text file: it has a NUL character");
 
     const char *from = contents->bytes;
     char *to = contents->bytes;
@@ -95,14 +98,69 @@ char *text_next_line(struct line_reader *reader)
     return NULL;
 }
 
+size_t text_character(const char *start, uint32_t *code)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *text = (const unsigned char *)start;
+    size_t length = (size_t)__builtin_clz(~((uint32_t)*text << 24));
+
+    *code = *text & (0x7fU >> length);
+    if (length == 0)
+        return 1;
+    if (length == 1 || length > 4)
+        return 0;
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (text[i] & 0x3fU);
+    }
+    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
+
+    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
+}
+
+bool text_is_control(uint32_t code)
+{
+    return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x202a && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+size_t text_space_length(const char *text)
+{
+    const unsigned char *b = (const unsigned char *)text;
+
+    if (b[0] == 0xc2 && b[1] == 0xa0)
+        return 2;
+    /* U+2000 to U+200A, and the narrow U+202F. */
+    if (b[0] == 0xe2 && b[1] == 0x80 && ((b[2] >= 0x80 && b[2] <= 0x8a) || b[2] == 0xaf))
+        return 3;
+    return b[0] == ' ' || b[0] == '\t';
+}
+
+const char *text_skip_spaces(const char *text)
+{
+    for (size_t length; (length = text_space_length(text));)
+        text += length;
+    return text;
+}
+
+static size_t blank_length(const char *text)
+{
+    return isspace((unsigned char)*text) ? 1 : text_space_length(text);
+}
+
 char *text_trim(char *text)
 {
-    while (isspace((unsigned char)*text))
-        text++;
+    for (size_t length; (length = blank_length(text));)
+        text += length;
     char *end = text + strlen(text);
 
-    while (end > text && isspace((unsigned char)end[-1]))
-        end--;
+    for (size_t back = 1; back <= 3 && back <= (size_t)(end - text); back++) {
+        if (blank_length(end - back) == back) {
+            end -= back;
+            back = 0;
+        }
+    }
     *end = '\0';
     return text;
 }

@@ -2,6 +2,8 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
+#include <stdint.h>
+
 #include "base/file.h"
 
 /*
@@ -25,6 +27,15 @@ struct line_reader {
 
 /* The next line that is not blank, trimmed, or NULL at the end. */
 char *text_next_line(struct line_reader *reader);
+
+/* The length of the UTF-8 character at `start`, or 0 where there is none. */
+size_t text_character(const char *start, uint32_t *code);
+/* A control character, or one that turns the direction of writing. */
+bool text_is_control(uint32_t code);
+
+/* The bytes of the space, tab or no-break space at `text`, or 0. */
+size_t text_space_length(const char *text);
+const char *text_skip_spaces(const char *text);
 
 /* Removes white space from both ends, in place. */
 char *text_trim(char *text);

@@ -9,6 +9,8 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/numeral.h"
+#include "base/text.h"
 
 #define KIB UINT64_C(1024)
 #define KB UINT64_C(1000)
@@ -42,36 +44,6 @@ static const struct unit event_units[] = {{"ev", 1}, {0}};
 static const struct unit percent_units[] = {{"%", 10000}, {"", 10000}, {0}};
 static const struct unit no_unit[] = {{"", 1}, {0}};
 
-/* A decimal number as digits / scale. */
-struct decimal {
-    uint64_t digits;
-    uint64_t scale;
-    /* "1,500": a thousand and a half, or one and a half. */
-    bool ambiguous;
-};
-
-static const char *read_decimal(const char *text, struct decimal *number)
-{
-    const char *start = text;
-    char separator = 0;
-
-    *number = (struct decimal){.scale = 1};
-    for (;; text++) {
-        if ((*text == '.' || *text == ',') && !separator && isdigit((unsigned char)text[1])) {
-            separator = *text;
-            continue;
-        }
-        if (!isdigit((unsigned char)*text))
-            break;
-        if (!checked_multiply(number->digits, 10, &number->digits) ||
-            !checked_add(number->digits, (uint64_t)(*text - '0'), &number->digits) ||
-            !checked_multiply(number->scale, separator ? 10 : 1, &number->scale))
-            return NULL;
-    }
-    number->ambiguous = separator == ',' && number->scale == 1000 && *start != '0';
-    return text == start ? NULL : text;
-}
-
 /* Case is free, but for "Mb" and "Gib", which are how bits are written. */
 static bool names_unit(const char *text, const struct unit *unit, const char *suffix)
 {
@@ -82,32 +54,33 @@ static bool names_unit(const char *text, const struct unit *unit, const char *su
         return false;
     if (length > 1 && text[length - 1] == 'b' && isupper((unsigned char)text[0]))
         return false;
-    text += length + strlen(suffix);
-    return text[strspn(text, " \t")] == '\0';
+    return *text_skip_spaces(text + length + strlen(suffix)) == '\0';
 }
 
 static bool parse_quantity(const char *text, const struct quantity *quantity, uint64_t *value,
                            struct rtfit_error *error)
 {
-    struct decimal number;
-    const char *rest = read_decimal(text + strspn(text, " \t"), &number);
+    struct numeral number;
+    const char *rest = numeral_read(text_skip_spaces(text), &number);
 
     if (!rest)
         return FAIL(error, "'%s' is not %s; write it like %s", text, quantity->name,
                     quantity->example);
-    if (number.ambiguous)
+    if (number.doubtful && number.decimal == ',')
         return FAIL(error, "'%s' is ambiguous; use a point for decimals and no thousands separator",
                     text);
-    rest += strspn(rest, " \t");
+    rest = text_skip_spaces(rest);
     for (const struct unit *unit = quantity->units; unit->name; unit++) {
         if (!names_unit(rest, unit, quantity->suffix))
             continue;
-        *value = scale_u64(number.digits, unit->factor, number.scale);
+        *value = numeral_times(number, unit->factor);
         if (*value > INT64_MAX)
             return FAIL(error, "'%s' is too large", text);
-        /* "1.000" is a thousand in much of the world. */
-        if (unit->factor == 1 && (number.digits % number.scale != 0 || number.scale == 1000))
-            return FAIL(error, "'%s' is not a whole number", text);
+        /* "1.000" is a thousand in much of the world, and "1,0" may be a list. */
+        if (unit->factor == 1 &&
+            (!numeral_is_whole(number) || number.doubtful || (!*rest && number.decimal == ',')))
+            return FAIL(error, "'%s' is not a whole number; write one with no point or comma",
+                        text);
         return true;
     }
     if (*rest == '\0')

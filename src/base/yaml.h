@@ -3,6 +3,7 @@
  *
  * A file is one document of at most 1 MiB, nested at most 16 deep, with no aliases and no key
  * twice. Keys and choices match in any letter case, and with '-', '_' or ' ' between words.
+ * docs/files.md has the other forms that are taken.
  */
 #ifndef BASE_YAML_H
 #define BASE_YAML_H
@@ -30,6 +31,8 @@ struct yaml_value {
     /* NULL for a list or a map. */
     char *text;
     ARRAY_OF(struct yaml_value) children;
+    /* For the root alone: a list of the lines of a title above its first key. */
+    struct yaml_value *titles;
 };
 
 /* `text` is normalised (base/text.h), and `file` is for messages. A failure leaves nothing. */

@@ -1,13 +1,18 @@
 /* Between the tree's values and the fields of a struct. */
 #include "base/yaml.h"
 
+#include <string.h>
+
+#include "base/log.h"
+#include "base/number.h"
 #include "base/spelling.h"
+#include "base/text.h"
 #include "base/units.h"
 
 typedef bool quantity_parser(const char *text, uint64_t *value, struct rtfit_error *error);
 
-static bool check_key(const struct yaml_value *value, const struct yaml_field *fields,
-                      struct rtfit_error *error)
+static bool check_key(const struct yaml_value *map, const struct yaml_value *value,
+                      const struct yaml_field *fields, struct rtfit_error *error)
 {
     struct spelling spelling = {.word = value->key};
 
@@ -21,8 +26,38 @@ static bool check_key(const struct yaml_value *value, const struct yaml_field *f
         error_append(error, "%s %s", field == fields ? "" : ",", field->key);
     if (spelling.nearest)
         error_append(error, "; did you mean %s?", spelling.nearest);
+    else if (map->titles && value == map->children.items)
+        error_append(error, "; if the line is a title, begin it with #");
     yaml_place(value, error);
     return false;
+}
+
+static bool begins_with_key(const char *line, const char *key)
+{
+    char start[64];
+
+    line = text_skip_spaces(line);
+    text_copy(start, min_u64(strlen(key) + 1, sizeof(start)), line);
+    return yaml_same_word(start, key) && strchr(" \t:=;,", line[strlen(start)]);
+}
+
+/* "memory 1GiB" on the first line is a limit that lacks its colon, and must not be skipped. */
+static bool check_titles(const struct yaml_value *map, const struct yaml_field *fields,
+                         struct rtfit_error *error)
+{
+    for (size_t i = 0; map->titles && i < map->titles->children.count; i++) {
+        const struct yaml_value *title = &map->titles->children.items[i];
+
+        for (const struct yaml_field *field = fields; field->key; field++) {
+            if (begins_with_key(title->text, field->key) && !yaml_find(map, field->key))
+                return FAIL_IN(title, error,
+                               "'%.60s' could be a title or a key; begin it with #, or write "
+                               "'%s: VALUE'",
+                               title->text, field->key);
+        }
+        log_note("%s:%zu: '%.60s' is taken for a title", title->file, title->line, title->text);
+    }
+    return true;
 }
 
 bool yaml_read_fields(const struct yaml_value *map, const struct yaml_field *fields, void *target,
@@ -30,8 +65,10 @@ bool yaml_read_fields(const struct yaml_value *map, const struct yaml_field *fie
 {
     if (map->kind != YAML_MAP)
         return FAIL_IN(map, error, "expected keys with values, such as '%s: ...'", fields->key);
+    if (!check_titles(map, fields, error))
+        return false;
     for (size_t i = 0; i < map->children.count; i++) {
-        if (!check_key(&map->children.items[i], fields, error))
+        if (!check_key(map, &map->children.items[i], fields, error))
             return false;
     }
     for (const struct yaml_field *field = fields; field->key; field++) {
@@ -138,33 +175,12 @@ bool yaml_read_percent(const struct yaml_value *value, void *field, struct rtfit
     return read_quantity(value, parse_percent, field, error);
 }
 
-/* The length of the UTF-8 character at `text`, or 0 where there is none. */
-static size_t read_character(const unsigned char *text, uint32_t *code)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = (size_t)__builtin_clz(~((uint32_t)*text << 24));
-
-    *code = *text & (0x7fU >> length);
-    if (length == 0)
-        return 1;
-    if (length == 1 || length > 4)
-        return 0;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (text[i] & 0x3fU);
-    }
-    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-
-    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
-
 void yaml_write_text(FILE *out, const char *text)
 {
     fputc('"', out);
     while (*text) {
         uint32_t code;
-        size_t length = read_character((const unsigned char *)text, &code);
+        size_t length = text_character(text, &code);
 
         if (length == 0)
             fputc('?', out);

@@ -22,17 +22,46 @@ static const struct importer *recognise(const struct file_contents *contents, bo
     return NULL;
 }
 
-static bool choose_importer(const char *path, struct file_contents *contents,
-                            const struct importer **chosen, struct rtfit_error *error)
+struct choice {
+    const char *path;
+    const struct importer *importer;
+};
+
+/* `error` has why it is no text, where it is none. */
+static bool recognise_text(const struct file_contents *head, struct choice *choice,
+                           struct rtfit_error *error)
 {
-    if (contents->size == 0)
-        return FAIL(error, "%s is empty", path);
-    *chosen = recognise(contents, false);
-    if (!*chosen && text_normalise(contents, error))
-        *chosen = recognise(contents, true);
-    if (*chosen)
+    struct file_contents text = {malloc(head->size + 1), head->size};
+
+    if (!text.bytes)
+        return FAIL_NO_MEMORY(error);
+    memcpy(text.bytes, head->bytes, head->size + 1);
+    bool is_text = text_normalise(&text, error);
+
+    choice->importer = is_text ? recognise(&text, true) : NULL;
+    free(text.bytes);
+    return is_text;
+}
+
+static bool choose_importer(const struct file_contents *head, void *context,
+                            struct rtfit_error *error)
+{
+    struct choice *choice = context;
+    struct rtfit_error why;
+
+    if (head->size == 0)
+        return FAIL(error, "%s is empty", choice->path);
+    if (strcmp(head->bytes, RECORDING_MAGIC) == 0)
+        return FAIL(error, "%s is a recording in a pipe; copy it to a file first", choice->path);
+    choice->importer = recognise(head, false);
+    bool is_known_kind = choice->importer || recognise_text(head, choice, &why);
+
+    if (choice->importer)
         return true;
-    error_set(error, 0, "%s is in no format that rtfit reads; give it a recording", path);
+    error_set(error, 0, "%s is in no format that rtfit reads", choice->path);
+    if (!is_known_kind)
+        error_append(error, " (%s)", why.message);
+    error_append(error, "; give it a recording");
     for (const struct importer *const *importer = importers; *importer; importer++)
         error_append(error, "%s %s", importer[1] ? "," : " or", (*importer)->name);
     return false;
@@ -42,18 +71,20 @@ bool import_open(const char *path, const struct import_options *options,
                  struct recording **recording, struct rtfit_error *error)
 {
     static const struct import_options defaults;
-    const struct importer *importer = NULL;
+    struct choice choice = {path};
     struct file_contents contents;
 
     *recording = NULL;
     if (recording_recognise(path))
         return recording_open(path, recording, error);
-    if (!file_read(path, MAX_IMPORTED_BYTES, &contents, error))
+    if (!file_read_checked(path, MAX_IMPORTED_BYTES, choose_importer, &choice, &contents, error))
         return false;
-    bool ok = choose_importer(path, &contents, &importer, error) &&
-              recording_create(NULL, path, recording, error) &&
-              recording_set_text(*recording, "imported_from", importer->name, error) &&
-              importer->read(&contents, options ? options : &defaults, *recording, error);
+    const struct importer *importer = choice.importer;
+    bool ok =
+        (!importer->is_text || text_normalise(&contents, error) || FAIL_AT(error, "%s", path)) &&
+        recording_create(NULL, path, recording, error) &&
+        recording_set_text(*recording, "imported_from", importer->name, error) &&
+        importer->read(&contents, options ? options : &defaults, *recording, error);
 
     free(contents.bytes);
     if (!ok) {

@@ -10,6 +10,7 @@ struct importer {
     const char *name;
     /* It is given normalised text (base/text.h) instead of the file's bytes. */
     bool is_text;
+    /* It sees no more than FILE_HEAD_BYTES. */
     bool (*recognises)(const struct file_contents *contents);
     /* Commits the file's runs to an empty recording, named after it. May cut `contents` up. */
     bool (*read)(struct file_contents *contents, const struct import_options *options,

@@ -8,10 +8,12 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "import/table_lines.h"
 
 #define MAX_CELLS 48
 #define DIGITS "0123456789"
 #define MAX_SECONDS 9e9
+#define SUMMARY_TITLE "Performance counter stats"
 
 /* A line's cells, and the next to be read. */
 struct cells {
@@ -20,6 +22,8 @@ struct cells {
     size_t next;
     /* Between them in the line: a space in the text form. */
     char delimiter;
+    /* The timestamp's decimal mark, or 0. */
+    char decimal;
 };
 
 static const char *peek(const struct cells *cells)
@@ -42,7 +46,7 @@ static bool is_digits(const char *text)
 
 /*
  * In any locale. perf prints 2, 6 or 9 decimals, so where digits may be `grouped`, three after the
- * last mark are thousands. Marks outside ASCII, such as French's narrow space, only ever group.
+ * last mark are thousands. Marks outside ASCII only ever group.
  */
 static bool read_number(const char *text, bool grouped, double *value)
 {
@@ -67,9 +71,17 @@ static bool read_number(const char *text, bool grouped, double *value)
     return after_mark != 0;
 }
 
+/* A whole cell in which three digits after the only mark are decimals. */
+static bool read_decimal(const char *cell, struct numeral *number)
+{
+    const char *end = numeral_read(cell, number);
+
+    return end && !*end;
+}
+
 static bool read_time(double seconds, struct perf_row *row)
 {
-    if (seconds < 0 || seconds > MAX_SECONDS)
+    if (!(seconds >= 0 && seconds <= MAX_SECONDS))
         return false;
     row->time_ns = (uint64_t)llround(seconds * (double)NS_PER_S);
     return true;
@@ -147,7 +159,8 @@ static void skip_place(struct cells *cells)
 static void take_number(struct cells *cells, char *text, size_t text_size)
 {
     const char *whole = take(cells);
-    bool split = cells->delimiter == ',' && is_digits(whole) && is_digits(peek(cells));
+    bool split = cells->delimiter == ',' && is_digits(whole) && is_digits(peek(cells)) &&
+                 strlen(peek(cells)) == 2;
 
     snprintf(text, text_size, split ? "%s.%s" : "%s", whole, split ? take(cells) : "");
 }
@@ -164,11 +177,31 @@ static void take_event(struct cells *cells, char *event)
     }
 }
 
-static enum perf_line parse_csv(struct cells *cells, struct perf_row *row)
+/* A spreadsheet may have written it back. What has a unit may have a fraction. */
+static bool read_cell(const struct cells *cells, const char *cell, struct cell_numbers *numbers,
+                      struct perf_row *row, struct rtfit_error *error)
+{
+    struct numeral number;
+
+    if (*cell == '<' && read_value(cell, false, row))
+        return true;
+    if (*row->unit && read_decimal(cell, &number) && number.exponent <= 0) {
+        if (number.doubtful && number.decimal != cells->decimal)
+            return FAIL(error, "'%s', which is ambiguous; write it with no thousands separator",
+                        cell);
+    } else if (!cell_read_number(numbers, cell, &number, error)) {
+        return false;
+    }
+    row->value = numeral_value(number);
+    return true;
+}
+
+static enum perf_line parse_csv(struct cells *cells, struct cell_numbers *numbers,
+                                struct perf_row *row, struct rtfit_error *error)
 {
     char value[64];
     char running[64];
-    double percent;
+    struct numeral percent;
 
     skip_place(cells);
     take_number(cells, value, sizeof(value));
@@ -181,11 +214,14 @@ static enum perf_line parse_csv(struct cells *cells, struct perf_row *row)
         take(cells);
     take(cells);
     take_number(cells, running, sizeof(running));
-    if (!*row->event || !read_value(value, !*row->unit, row) ||
-        !read_number(running, false, &percent))
+    running[strcspn(running, "%")] = '\0';
+    if (!*row->event || isdigit((unsigned char)*row->unit) || !read_decimal(running, &percent))
         return PERF_LINE_FOREIGN;
-    row->multiplexed = percent < 100;
-    return PERF_LINE_ROW;
+    row->multiplexed = numeral_value(percent) < 100;
+    if (read_cell(cells, value, numbers, row, error))
+        return PERF_LINE_ROW;
+    error_set(error, 0, "the count of %s is %s", row->event, error->message);
+    return PERF_LINE_SPOILT;
 }
 
 static bool is_unit(const char *word)
@@ -237,27 +273,55 @@ static void split_text(char *line, struct cells *cells, struct perf_row *row)
 /* What follows the timestamp, which perf always writes with a point and a spreadsheet may not. */
 static char find_delimiter(const char *line)
 {
-    size_t length = strspn(line, DIGITS "., \"");
+    size_t length = strspn(line, DIGITS "., \"Ee+-");
 
     if (line[length] == ';' || line[length] == '\t' || line[length] == '|')
         return line[length];
-    length = strspn(line, DIGITS ".");
+    length = strspn(line, DIGITS ".Ee+-");
     length += strspn(line + length, " ");
     return *line == '"' || line[length] == ',' ? ',' : ' ';
 }
 
-enum perf_line perf_row_parse(char *line, struct perf_row *row)
+/* With its last nine digits in threes, a spreadsheet took the point for a thousands separator. */
+static bool read_timestamp(struct cells *cells, struct perf_row *row)
 {
-    struct cells cells = {.delimiter = find_delimiter(line)};
-    const char *start = line + strspn(line, "\" ");
-    double seconds;
+    struct numeral seconds;
 
+    if (!read_decimal(take(cells), &seconds) || (seconds.group && !seconds.decimal))
+        return false;
+    cells->decimal = seconds.decimal;
+    return read_time(numeral_value(seconds), row);
+}
+
+/* What is pasted from a page may have them for every space. */
+static void mend_no_break_spaces(char *line)
+{
+    char *to = line;
+
+    for (size_t space; *line; line += space ? space : 1) {
+        space = text_space_length(line);
+        *to++ = *(space > 1 ? " " : line);
+    }
+    *to = '\0';
+}
+
+enum perf_line perf_row_parse(char *line, struct cell_numbers *numbers, struct perf_row *row,
+                              struct rtfit_error *error)
+{
     *row = (struct perf_row){0};
+    if (strnlen(line, MAX_LINE_BYTES + 1) > MAX_LINE_BYTES) {
+        error_set(error, 0, "a line can have %d bytes at most", MAX_LINE_BYTES);
+        return PERF_LINE_SPOILT;
+    }
+    mend_no_break_spaces(line);
+    struct cells cells = {.delimiter = find_delimiter(line)};
+
     if (*line == '{')
         return parse_json(line, row);
-    if (*start == '#' || strncasecmp(start, "summary", 7) == 0 || !line[strspn(line, ",;\t\" ")])
+    if (line_is_filler(line) || line_is_total(line) ||
+        strncasecmp(line + strspn(line, "\" "), "summary", 7) == 0)
         return PERF_LINE_OTHER;
-    if (text_starts_with(line, "Performance counter stats"))
+    if (strncasecmp(line, SUMMARY_TITLE, strlen(SUMMARY_TITLE)) == 0)
         return PERF_LINE_END;
     if (cells.delimiter == ' ')
         split_text(line, &cells, row);
@@ -266,7 +330,8 @@ enum perf_line perf_row_parse(char *line, struct perf_row *row)
             min_u64(text_split_cells(line, cells.delimiter, cells.items, MAX_CELLS), MAX_CELLS);
     /* Anything shorter is a count, in output that was made without -I. */
     if ((cells.delimiter == ' ' && strlen(peek(&cells)) < strlen("0.000000000")) ||
-        !read_number(take(&cells), false, &seconds) || !read_time(seconds, row))
+        !read_timestamp(&cells, row))
         return PERF_LINE_FOREIGN;
-    return cells.delimiter == ' ' ? parse_text(&cells, row) : parse_csv(&cells, row);
+    return cells.delimiter == ' ' ? parse_text(&cells, row)
+                                  : parse_csv(&cells, numbers, row, error);
 }

@@ -2,6 +2,7 @@
 #ifndef IMPORT_PERF_ROW_H
 #define IMPORT_PERF_ROW_H
 
+#include "base/numeral.h"
 #include "recording/traffic.h"
 
 enum perf_reading {
@@ -27,9 +28,12 @@ enum perf_line {
     /* What follows is the summary in text form. */
     PERF_LINE_END,
     PERF_LINE_FOREIGN,
+    /* A row whose count cannot be read. The error says why. */
+    PERF_LINE_SPOILT,
 };
 
 /* Cuts `line` up. */
-enum perf_line perf_row_parse(char *line, struct perf_row *row);
+enum perf_line perf_row_parse(char *line, struct cell_numbers *numbers, struct perf_row *row,
+                              struct rtfit_error *error);
 
 #endif

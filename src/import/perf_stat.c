@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "import/importer.h"
 #include "import/perf_row.h"
+#include "import/table_lines.h"
 #include "import/traffic_file.h"
 
 #define MAX_EVENTS 256
@@ -39,11 +40,14 @@ struct perf_file {
 
 static bool is_row(char *line)
 {
+    struct cell_numbers numbers = {0};
+    struct rtfit_error ignored;
     struct perf_row row;
+    enum perf_line kind = perf_row_parse(line, &numbers, &row, &ignored);
 
     /* A row of plain numbers belongs to some other table. */
-    return perf_row_parse(line, &row) == PERF_LINE_ROW &&
-           row.event[strspn(row.event, "0123456789.-")] != '\0';
+    return (kind == PERF_LINE_ROW || (kind == PERF_LINE_SPOILT && row.time_ns > 0)) &&
+           row.event[strspn(row.event, "0123456789.,' Ee+-")] != '\0';
 }
 
 static bool recognises(const struct file_contents *contents)
@@ -94,7 +98,7 @@ static bool finish_interval(struct perf_file *file, struct rtfit_error *error)
                         "the interval that ends here does not have the rows of %s that the "
                         "first has; the file is truncated or edited, so capture it again",
                         series->event);
-        if (series->total > MAX_TOTAL)
+        if (!(series->total <= MAX_TOTAL))
             return FAIL(error, "the count of %s is too large", series->event);
         series->rows = 0;
         if (!ARRAY_PUSH(&series->totals, (uint64_t)llround(series->total), error))
@@ -143,20 +147,53 @@ static bool add_row(struct perf_file *file, const struct perf_row *row, size_t l
     return true;
 }
 
+/* Such a line is a row, and no title, even where it cannot be read. */
+static bool looks_like_row(const char *line)
+{
+    size_t seconds = strspn(line, "0123456789");
+
+    return *line == '{' || !line_may_be_title(line) ||
+           (line[seconds] == '.' && strspn(line + seconds + 1, "0123456789") == 9);
+}
+
+static bool finish_rows(struct perf_file *file, const struct cell_numbers *numbers, size_t line,
+                        struct rtfit_error *error)
+{
+    return cell_numbers_settle(numbers, file->name, error) &&
+           (finish_interval(file, error) || FAIL_AT(error, "%s:%zu", file->name, line));
+}
+
+/* With perf stat --append, another run follows the summary. */
+static bool check_summary(struct line_reader *reader, const char *name, struct rtfit_error *error)
+{
+    for (char *line; (line = text_next_line(reader));) {
+        if (!strcasestr(line, " seconds ") && is_row(line))
+            return FAIL(error, "%s:%zu: rows follow the summary; give each run a file of its own",
+                        name, reader->number);
+    }
+    return true;
+}
+
 static bool read_rows(struct perf_file *file, char *text, struct rtfit_error *error)
 {
     struct line_reader reader = {.rest = text};
+    struct cell_numbers numbers = {0};
     size_t last_row_line = 0;
     char *line;
 
     while ((line = text_next_line(&reader))) {
         struct perf_row row;
-        bool starts_like_row = strchr("0123456789{", *line) && strpbrk(line, ".");
-        enum perf_line kind = perf_row_parse(line, &row);
+        bool must_be_row = last_row_line > 0 || looks_like_row(line);
 
-        if (kind == PERF_LINE_END)
-            break;
-        if (kind == PERF_LINE_FOREIGN && (last_row_line > 0 || starts_like_row))
+        numbers.line = reader.number;
+        enum perf_line kind = perf_row_parse(line, &numbers, &row, error);
+
+        if (kind == PERF_LINE_END && last_row_line > 0)
+            return check_summary(&reader, file->name, error) &&
+                   finish_rows(file, &numbers, last_row_line, error);
+        if (kind == PERF_LINE_SPOILT)
+            return FAIL_AT(error, "%s:%zu", file->name, reader.number);
+        if (kind == PERF_LINE_FOREIGN && must_be_row)
             return FAIL(error, "%s:%zu: %s", file->name, reader.number,
                         reader.unterminated
                             ? "the file is truncated in this line; capture it again"
@@ -168,7 +205,7 @@ static bool read_rows(struct perf_file *file, char *text, struct rtfit_error *er
             return FAIL_AT(error, "%s:%zu", file->name, reader.number);
         last_row_line = reader.number;
     }
-    return finish_interval(file, error) || FAIL_AT(error, "%s:%zu", file->name, last_row_line);
+    return finish_rows(file, &numbers, last_row_line, error);
 }
 
 static bool ask_for_event(const struct perf_file *file, struct rtfit_error *error)

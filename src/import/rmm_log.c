@@ -6,9 +6,11 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/numeral.h"
 #include "base/text.h"
 #include "import/allocation_file.h"
 #include "import/importer.h"
+#include "import/table_lines.h"
 
 #define MAX_CELLS 32
 #define MAX_HEADER_BYTES 512
@@ -38,6 +40,7 @@ struct layout {
 struct log_reader {
     struct recording *recording;
     struct layout layout;
+    struct cell_numbers numbers;
     uint64_t rows;
     /* The log's times of day have no date, so they are added up as differences. */
     uint64_t latest_time_of_day_ns;
@@ -89,30 +92,27 @@ static bool recognises(const struct file_contents *contents)
     return false;
 }
 
-/* "1024.0" is how pandas writes a number back, but "1.024" and "1E+03" may have lost digits. */
-static bool read_number(const char *cell, uint64_t *number)
+static bool read_hexadecimal(const char *cell, uint64_t *number)
 {
-    bool hexadecimal = strncasecmp(cell, "0x", 2) == 0;
-    const char *digits = cell + (hexadecimal ? 2 : 0);
-    const char *end =
-        digits + strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "0123456789");
+    char *end;
 
+    if (strncasecmp(cell, "0x", 2) != 0)
+        return false;
     errno = 0;
-    *number = strtoull(digits, NULL, hexadecimal ? 16 : 10);
-    return errno == 0 && end > digits && (*end == '\0' || strcmp(end, ".0") == 0);
+    *number = strtoull(cell, &end, 16);
+    return errno == 0 && *end == '\0';
 }
 
-static bool read_column(char *const *cells, enum column column, uint64_t *number,
-                        struct rtfit_error *error)
+static bool read_column(struct log_reader *log, char *const *cells, enum column column,
+                        uint64_t *number, struct rtfit_error *error)
 {
     const char *cell = cells[column];
 
     *number = 0;
     /* That is how printf writes a null pointer. */
-    if (!cell || (column != SIZE && strcasecmp(cell, "(nil)") == 0) || read_number(cell, number))
-        return true;
-    return FAIL(error, "%s is '%s'; it must be a whole number, with no separators",
-                column_names[column], cell);
+    return !cell || (column != SIZE && strcasecmp(cell, "(nil)") == 0) ||
+           read_hexadecimal(cell, number) || cell_read_count(&log->numbers, cell, number, error) ||
+           FAIL(error, "%s is %s", column_names[column], error->message);
 }
 
 /* "22:30:49.650739". */
@@ -187,10 +187,10 @@ static bool read_row(struct log_reader *log, char *line, struct rtfit_error *err
                         count, layout->cell_count);
     }
     if (!read_action(columns[ACTION], &event.action, error) ||
-        !read_column(columns, POINTER, &event.address, error) ||
-        !read_column(columns, SIZE, &event.bytes, error) ||
-        !read_column(columns, THREAD, &event.thread, error) ||
-        !read_column(columns, STREAM, &event.stream, error) ||
+        !read_column(log, columns, POINTER, &event.address, error) ||
+        !read_column(log, columns, SIZE, &event.bytes, error) ||
+        !read_column(log, columns, THREAD, &event.thread, error) ||
+        !read_column(log, columns, STREAM, &event.stream, error) ||
         !advance_time(log, columns[TIME], error))
         return false;
     event.time_ns = log->time_ns;
@@ -201,18 +201,6 @@ static bool read_row(struct log_reader *log, char *line, struct rtfit_error *err
     return recording_add_allocation(log->recording, &event, error);
 }
 
-/* A spreadsheet's #VALUE! begins the same way, but in a whole row. */
-static bool is_comment(const struct layout *layout, const char *line)
-{
-    size_t cells = 1;
-
-    if (*line != '#')
-        return false;
-    for (; *line; line++)
-        cells += *line == layout->delimiter;
-    return cells < layout->cell_count;
-}
-
 static bool read_line(struct log_reader *log, char *line, struct rtfit_error *error)
 {
     struct layout layout;
@@ -221,8 +209,8 @@ static bool read_line(struct log_reader *log, char *line, struct rtfit_error *er
         log->layout = layout;
         return true;
     }
-    if (!log->layout.delimiter || is_comment(&log->layout, line) ||
-        line[strspn(line, ",;|\t\" ")] == '\0')
+    if (!log->layout.delimiter || line_is_filler(line) ||
+        (line_is_total(line) && !strcasestr(line, "alloc") && !strcasestr(line, "free")))
         return true;
     return read_row(log, line, error);
 }
@@ -240,13 +228,15 @@ static bool read_file(struct file_contents *contents, const struct import_option
     if (!allocation_file_begin(recording, API_RMM, error))
         return false;
     for (char *line = text_next_line(&lines); line; line = text_next_line(&lines)) {
+        log.numbers.line = lines.number;
         if (!read_line(&log, line, error))
             return FAIL_AT(error, "%s:%zu", recording_name(recording), lines.number);
     }
     if (log.rows == 0)
         return FAIL(error, "%s has RMM's header but no rows; flush the log before reading it",
                     recording_name(recording));
-    return recording_add_gap(recording, &remark, error) && allocation_file_commit(recording, error);
+    return cell_numbers_settle(&log.numbers, recording_name(recording), error) &&
+           recording_add_gap(recording, &remark, error) && allocation_file_commit(recording, error);
 }
 
 const struct importer rmm_log_importer = {"an RMM log", true, recognises, read_file};

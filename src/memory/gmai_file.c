@@ -6,11 +6,14 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "base/numeral.h"
 #include "base/text.h"
 #include "base/units.h"
 
 #define KEY_LENGTH 3
 #define BLANKS " \t"
+/* What may part a key from its value. A colon would make it YAML. */
+#define AFTER_KEY BLANKS ";,=\""
 
 enum key {
     DEV,
@@ -64,12 +67,15 @@ struct gmai_reader {
     uint64_t pool_bytes;
     uint64_t granularity_bytes;
     const char *device;
+    struct cell_numbers numbers;
 };
 
 static enum key key_of(const char *line)
 {
+    line += *line == '"';
     for (enum key key = DEV; key < NO_KEY; key++) {
-        if (strncasecmp(line, key_names[key], KEY_LENGTH) == 0 && strchr(BLANKS, line[KEY_LENGTH]))
+        if (strncasecmp(line, key_names[key], KEY_LENGTH) == 0 &&
+            (strchr(AFTER_KEY, line[KEY_LENGTH]) || text_space_length(line + KEY_LENGTH)))
             return key;
     }
     return NO_KEY;
@@ -139,24 +145,26 @@ static bool read_policy(struct allocator_model *model, enum key key, const char 
     return true;
 }
 
-/* A point could be a thousands separator, and 4.000 would be read as 4. */
-static bool read_number(const char *text, uint64_t *number, struct rtfit_error *error)
+static bool read_number(struct gmai_reader *reader, const char *text, uint64_t *number,
+                        struct rtfit_error *error)
 {
-    if (strpbrk(text, ".,"))
-        return FAIL(error, "'%s' must be a whole number, with no separators", text);
-    return parse_count(text, number, error);
+    struct rtfit_error no_unit;
+
+    return parse_bytes(text, number, &no_unit) ||
+           cell_read_count(&reader->numbers, text, number, error);
 }
 
 /* "id, blocks from, blocks to, bytes from, bytes to". */
-static bool read_class(struct allocator_model *model, char *value, struct rtfit_error *error)
+static bool read_class(struct gmai_reader *reader, char *value, struct rtfit_error *error)
 {
+    struct allocator_model *model = reader->model;
     uint64_t numbers[5];
     size_t count = 0;
     char *rest;
     char *word = strtok_r(value, BLANKS, &rest);
 
     for (; word && count < COUNT_OF(numbers); word = strtok_r(NULL, BLANKS, &rest)) {
-        if (!read_number(word, &numbers[count++], error))
+        if (!read_number(reader, word, &numbers[count++], error))
             return false;
     }
     if (word || count < COUNT_OF(numbers))
@@ -186,16 +194,38 @@ static bool read_value(struct gmai_reader *reader, enum key key, char *value,
     case DRV:
         return true;
     case PSZ:
-        return read_number(value, &reader->pool_bytes, error);
+        return read_number(reader, value, &reader->pool_bytes, error);
     case GRN:
-        return read_number(value, &reader->granularity_bytes, error);
+        return read_number(reader, value, &reader->granularity_bytes, error);
     case LGM:
-        return read_number(value, &reader->model->large_multiple_bytes, error);
+        return read_number(reader, value, &reader->model->large_multiple_bytes, error);
     case SCL:
-        return read_class(reader->model, value, error);
+        return read_class(reader, value, error);
     default:
         return read_policy(reader->model, key, value, error);
     }
+}
+
+/* What follows the key, with spaces between the cells that a spreadsheet made of it. */
+static char *value_of(char *line)
+{
+    char *value = line + (*line == '"') + KEY_LENGTH;
+    char delimiter = value[*value == '"'] == ',' ? ',' : ';';
+    char *to = value;
+    bool quoted = *line == '"';
+
+    for (const char *from = value; *from; from++) {
+        size_t space = text_space_length(from);
+
+        quoted ^= *from == '"';
+        if (space || *from == '"' || *from == '=' || (*from == delimiter && !quoted))
+            *to++ = ' ';
+        else
+            *to++ = *from;
+        from += excess_u64(space, 1);
+    }
+    *to = '\0';
+    return text_trim(value);
 }
 
 static bool read_lines(struct gmai_reader *reader, char *text, const char *file,
@@ -208,16 +238,17 @@ static bool read_lines(struct gmai_reader *reader, char *text, const char *file,
         enum key key = key_of(line);
 
         /* Before the first key there may be a title. */
-        if (*line == '#' || (key == NO_KEY && !begun))
+        if (*line == '#' || !line[strspn(line, AFTER_KEY)] || (key == NO_KEY && !begun))
             continue;
         if (key == NO_KEY)
             return FAIL(error, "%s:%zu: '%s' begins with none of GMAI's keys", file, lines.number,
                         line);
         begun = true;
-        if (!read_value(reader, key, text_trim(line + KEY_LENGTH), error))
+        reader->numbers.line = lines.number;
+        if (!read_value(reader, key, value_of(line), error))
             return FAIL_AT(error, "%s:%zu: %s", file, lines.number, key_names[key]);
     }
-    return true;
+    return cell_numbers_settle(&reader->numbers, file, error);
 }
 
 /* GMAI stops measuring just short of the pool size, and serves the rest from the last class. */

@@ -1,6 +1,7 @@
 #include "plan/fields.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool check_positive(const struct yaml_value *value, const void *field,
                            struct rtfit_error *error)
@@ -81,6 +82,8 @@ bool read_cpu_numbers(const struct yaml_value *value, void *field, struct rtfit_
     const struct yaml_value *items;
     size_t count = items_of(value, &items);
 
+    if (value->text && strpbrk(value->text, ",;"))
+        return FAIL_IN(value, error, "'%s' is not one CPU; write a list like [1, 2]", value->text);
     for (size_t i = 0; i < count; i++) {
         uint64_t cpu;
 

@@ -81,11 +81,9 @@ static bool read_command(const struct yaml_value *map, struct system *system, st
         return !value || read_texts(value, command, error);
     if (!yaml_read_text(value, &text, error))
         return false;
-    if (!strchr(text, '\'') && strpbrk(text, "\"|&;<>$*`\n"))
-        return FAIL_IN(value, error,
-                       "no shell reads it; give its words as a list, such as [sh, -c, 'a | b']");
     if (!shell_words_split(text, &system->kept, error))
-        return false;
+        return FAIL_IN(value, error, "%s; give its words as a list, such as [sh, -c, 'a | b']",
+                       error->message);
     for (size_t i = first; i < system->kept.count; i++) {
         if (!texts_add(command, system->kept.items[i], error))
             return false;

@@ -35,7 +35,7 @@ static void binary_and_oversized_files_are_refused(void **state)
     (void)state;
     expect_status(0, "printf 'abcdef\\0' >binary");
     assert_false(text_read("binary", 100, &contents, &error));
-    assert_string_equal(error.message, "binary: it is not a text file");
+    assert_string_equal(error.message, "binary: it is not a text file: it has a NUL character");
     assert_false(text_read("/dev/zero", 1024, &contents, &error));
     assert_contains(error.message, "larger than the limit of 1 KiB");
 }

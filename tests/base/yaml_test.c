@@ -37,6 +37,43 @@ static void keys_match_in_any_case_and_absent_ones_keep_their_value(void **state
     yaml_release(&root);
 }
 
+static void a_file_reads_the_same_as_people_type_it(void **state)
+{
+    static const char *const forms[] = {
+        "Our board, rev. B\n=====\n\n# Note: new\nname: a\ncache_line: 1,5KiB\n",
+        "Name of the board\n---\nname: a\ncache_line: 1.5KiB\n",
+        "name:\u00a0a\u00a0\n\t\ncache_line:\t1.5\u00a0KiB\n",
+        "name:\n\ta\ncache_line:\n\t\t1.5KiB\n",
+        "{cache_line: 1,5 KiB, name: a}",
+        "{name: a,cache_line: 1,536,000e-3B}",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        struct rtfit_error error;
+        struct yaml_value root;
+        struct board board = {0};
+
+        assert_ok(read_board(forms[i], &root, &board, &error), error);
+        assert_string_equal(board.name, "a");
+        assert_int_equal(board.line_bytes, 1536);
+        yaml_release(&root);
+    }
+}
+
+static void keys_that_are_numbers_are_not_taken_for_decimals(void **state)
+{
+    struct rtfit_error error;
+    struct yaml_value root;
+
+    (void)state;
+    assert_ok(yaml_load("{0: 30,1: 40,2: [5,6]}", "t", &root, &error), error);
+    assert_string_equal(yaml_find(&root, "0")->text, "30");
+    assert_string_equal(yaml_find(&root, "1")->text, "40");
+    assert_int_equal(yaml_find(&root, "2")->children.count, 2);
+    yaml_release(&root);
+}
+
 static void mistakes_are_named_with_their_line(void **state)
 {
     static const char *const cases[][2] = {
@@ -53,6 +90,12 @@ static void mistakes_are_named_with_their_line(void **state)
         {"name: a\n# caf\xe9\n", "b.yaml:2: "},
         {"name: \"a\\0b\"\n", "NUL"},
         {"[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]", "nested 16 deep at most"},
+        {"cache_line 64B\nname: a\n", "b.yaml:1: 'cache_line 64B' could be a title or a key"},
+        {"Cache line:64B\nname: a\n", "write 'cache_line: VALUE'"},
+        {"Draft 3: ours\nname: a\n", "if the line is a title, begin it with #"},
+        {"{name: a, cache_line: 1,500KiB}", "cache_line: '1,500KiB' is ambiguous"},
+        {"{name: a, cache_line: 1, 5KiB}", "5KiB: there is no such key"},
+        {"name:\n  - a\n\t- b\n", "with spaces or with tabs, not both"},
         {"# nothing\n", "b.yaml is empty"},
         {"words\n", "expected keys with values"},
     };
@@ -90,6 +133,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_match_in_any_case_and_absent_ones_keep_their_value),
+        cmocka_unit_test(a_file_reads_the_same_as_people_type_it),
+        cmocka_unit_test(keys_that_are_numbers_are_not_taken_for_decimals),
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(written_text_reads_back),
     };

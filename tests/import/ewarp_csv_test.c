@@ -11,6 +11,14 @@ static void differences_add_up_to_a_run(void **state)
         ROWS,
         "A profile\r\nindex;cpu_cycles;dram_cycles;busy_cycles;reads;writes\r\n"
         "0;0;0;0;0;0\r\n\"1\";1000;533;100;640;64\r\n2;1500;800;90;100;0\r\n;;;;;\r\n",
+        "2024 run "
+        "7\n0;0;0;0;0;0\n1;1.000;533;100;640;64\n2;1.500;800;90;100;0\nTotal;2.500;;;740;64\n",
+        "0,0,0,0,0,0\n1,\"1,000\",533,100,640,64\n2,\"1,500\",800,90,100,0\n",
+        "0\t0\t0\t0\t0\t0\n1\t1\u00a0000\t533\t100\t640\t64\n2\t1 500\t800\t90\t100\t0\n",
+        "0,0,0,0,0,0\n1,1.000E+03,533,1.00E+02,6.40E+02,6.4e1\n2,1500.0,800,90,100,0E+00\n",
+        "0.000,0.000,0,0,0,0\n1.000,1000.000,533,100,640.000,64.000\n2.000,1500,800,90,100.000,0\n",
+        "Writes,Reads,note,Index,CPU cycles,DRAM "
+        "cycles,Busy\n64,640,x,0,1000,5,1\n0,100,,1,1500,8,9\n",
     };
 
     (void)state;
@@ -42,8 +50,15 @@ static void what_is_unsaid_or_damaged_is_refused(void **state)
         {ROWS "4,1,1,1,1,1\n", "profile.csv:4: the index 4 is out of order"},
         {ROWS ROWS, "profile.csv:4: the index 0 is out of order"},
         {ROWS "3,1000,5", "profile.csv:4: a row must be six whole numbers"},
-        {ROWS "3,1.000,5,5,5,5\n", "profile.csv:4: a row must be six whole numbers"},
-        {"index,cpu_cycles,dram_cycles,busy_cycles,writes,reads\n" ROWS, "the profiler's order"},
+        {ROWS "3,1.000,5,5,5,5\n", "profile.csv:4: '1.000' is ambiguous"},
+        {ROWS "3,1.234,5,5,5.0,5\n", "profile.csv:4: '1.234' is ambiguous"},
+        {ROWS "3,1,5,5,1.2E+09,5\n", "profile.csv:4: reads is '1.2E+09', which has lost digits"},
+        {ROWS "3,1,5,5,2.5,5\n", "profile.csv:4: reads is '2.5'; it must be a whole number"},
+        {ROWS "#REF!,1,5,5,900,5\n", "profile.csv:4: index is '#REF!'"},
+        {"n/a,1,5,5,900,5\n1,1,1,1,1,1\n", "profile.csv:1: index is 'n/a'"},
+        {ROWS "Total,2500,1333,190,999,64\n",
+         "the total of the reads is 999, and the rows above have 740"},
+        {"n,cpu_cycles,dram_cycles,busy_cycles,writes,reads\n" ROWS, "the profiler's order"},
         {"0,0,0,0,5,5\n", "covers no time"},
     };
 

@@ -48,6 +48,10 @@ static void every_form_and_locale_gives_the_same_run(void **state)
         "0.100000000,1234567,,cache-misses,9,100.00,,\n0.250000000,3,,cache-misses,9,100.00,,\n",
         "0.100000000;1234567;;cache-misses:u;9;100,00;;\n0.250000000;3;;cache-misses:u;9;100,00;;"
         "\n",
+        "0.1,\"1,234,567\",,r17,\"9,000\",100.00%\n0.25,3,,r17,9,100\nTotal,\"1,234,570\",,,,\n",
+        "25.12.2024 run\ntime;count;unit;event\n0,1;1.234.000;;r17;9;100\n0,25;570;;r17;9;100\n",
+        "1.0E-01\t1.234567E+06\t\tr17\t9E+00\t1.0000E+02\n2.5E-01\t3E+00\t\tr17\t9\t1E+02\n",
+        "0.1;1\u00a0234\u00a0567;;r17;9;100\n0.25;3;;r17;9;100\n",
         "A "
         "title\n\n\"0,1\";\"1234567\";\"\";\"r17\";\"9\";\"100\"\n;;;;;\n\"0,25\";\"3\";\"\";"
         "\"r17\";\"9\";\"100\"\n",
@@ -140,7 +144,15 @@ static void a_count_that_may_be_missing_is_never_taken_for_zero(void **state)
         {"0.100000000,5,,r17,9,100.00,,\nhello 0.200000000,5,,r17,9,100.00,,\n",
          "bad:2: this is not a row"},
         {"0.100000000,5x,,r17,9,100.00,,\n0.200000000,5,,r17,9,100.00,,\n",
-         "bad:1: this is not a row"},
+         "bad:1: the count of r17 is '5x'"},
+        {"0.1,5,,r17,9,100\n#REF!,9,,r17,9,100\n", "bad:2: this is not a row"},
+        {"n/a,5,,r17,9,100\n0.2,9,,r17,9,100\n", "bad:1: this is not a row"},
+        {"0.1,1.23E+09,,r17,9,100\n", "bad:1: the count of r17 is '1.23E+09', which has lost"},
+        {"0.1;5.000;;r17;9;100\n", "bad:1: '5.000' is ambiguous"},
+        {"0.1;1,234;MiB;r17;9;100\n", "bad:1: the count of r17 is '1,234', which is ambiguous"},
+        {"0.100164321;5;;r17;9;100\n1.000.164.321;5;;r17;9;100\n", "bad:2: this is not a row"},
+        {" 0.100000000 5 r17\n Performance counter stats for 'x':\n 5 r17\n 0.100000000 9 r17\n",
+         "bad:4: rows follow the summary"},
         {"1234,,page-faults,999,100.00,,\n", "in no format that rtfit reads"},
     };
 

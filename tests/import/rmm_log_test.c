@@ -49,6 +49,17 @@ static void a_log_reads_the_same_as_a_spreadsheet_saves_it(void **state)
     }
 }
 
+static void thousands_exponents_and_a_total_are_read(void **state)
+{
+    (void)state;
+    json_t *result = footprint_of(HEADER "1,10:00:00,allocate,0xa0,\"2,000\",0x0\n"
+                                         "1,10:00:00,allocate,0xb0,\"3,000,000\",0x0\n"
+                                         "1,10:00:00,allocate,0xc0,1.024E+03,0x0\n"
+                                         "Total,,,,\"3,003,024\",\n");
+
+    assert_int_equal(json_u64_at(result, "peak_requested_bytes"), 3003024);
+}
+
 static void a_failed_allocation_and_an_unknown_free_are_missing_evidence(void **state)
 {
     (void)state;
@@ -66,7 +77,8 @@ static void a_spoilt_row_is_named(void **state)
     (void)state;
     assert_refused(HEADER "1,10:00:00,allocate,0xa0,10", "log:2: the row has 5 cells");
     assert_refused(HEADER "1,10:00:00,allocate,0xa0,1,024,0x0\n", "the row has 7 cells");
-    assert_refused(HEADER "1,10:00:00,allocate,0xa0,1.000,0x0\n", "Size is '1.000'");
+    assert_refused(HEADER "1,10:00:00,allocate,0xa0,1.000,0x0\n", "log:2: '1.000' is ambiguous");
+    assert_refused(HEADER "1,10:00:00,allocate,0xa0,1.2E+09,0x0\n", "Size is '1.2E+09', which has");
     assert_refused(HEADER "1,10:00:00,allocate,0xa0,-5,0x0\n", "Size is '-5'");
     assert_refused(HEADER "1,10:00:00,allocate,0xa0,,0x0\n", "Size is ''");
     assert_refused(HEADER "1,10:00:00,allocate,0xa0,99999999999999999999,0x0\n", "Size is");
@@ -91,6 +103,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_log_is_replayed_across_midnight_and_past_4_gib),
         cmocka_unit_test(a_log_reads_the_same_as_a_spreadsheet_saves_it),
+        cmocka_unit_test(thousands_exponents_and_a_total_are_read),
         cmocka_unit_test(a_failed_allocation_and_an_unknown_free_are_missing_evidence),
         cmocka_unit_test(a_spoilt_row_is_named),
         cmocka_unit_test(a_log_that_rmm_wrote_is_read),

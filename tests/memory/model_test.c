@@ -152,6 +152,30 @@ static void a_gmai_file_is_a_model_whose_last_class_reaches_the_pool_size(void *
     assert_int_equal(model.shares_dram, ANSWER_UNKNOWN);
 }
 
+static void a_gmai_file_reads_the_same_as_people_save_it(void **state)
+{
+    static const char *const forms[] = {
+        "Results\r\npsz\u00a065536\r\n\r\ngrn\t256\r\nscl 1 1 255 1 65280\r\npol "
+        "WORST\u00a0FIT\r\n",
+        "PSZ;65.536;;;;\nGRN;256;;;;\n;;;;;\nSCL;1;1;255;1;65.280\nPOL;Worst fit;;;;\n",
+        "\"PSZ\",\"65,536\"\n\"GRN\",\"256\"\n\"SCL\",1,1,255,1,\"65,280\"\n\"POL\",\"Worst "
+        "fit\"\n",
+        "PSZ = 64 KiB\nGRN=256\nSCL 1 1 255 1 65280\nPOL = Worst fit\n",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        struct allocator_model model;
+        struct rtfit_error error;
+
+        write_text_file("m", forms[i]);
+        assert_ok(model_load("m", &model, &error), error);
+        assert_int_equal(model.classes[0].pool_bytes, 65536);
+        assert_int_equal(model.classes[0].granularity_bytes, 256);
+        assert_int_equal(model.fit, FIT_WORST);
+    }
+}
+
 static void a_damaged_gmai_file_is_refused(void **state)
 {
     (void)state;
@@ -159,7 +183,7 @@ static void a_damaged_gmai_file_is_refused(void **state)
     assert_refused(GMAI_SIZES "PSZ 4096\n", "m:5: PSZ: it is given twice");
     assert_refused(GMAI_SIZES "SCL 3 1 2\n", "m:5: SCL: expected five numbers");
     assert_refused(GMAI_SIZES "SCL 3 1 2 9 10\n", "must begin at 65281 bytes");
-    assert_refused(GMAI_SIZES "LGM 4.000\n", "with no separators");
+    assert_refused(GMAI_SIZES "LGM 4.000\n", "m:5: '4.000' is ambiguous");
     assert_refused(GMAI_SIZES "POL Snug\n", "'Snug' has none of the words");
     assert_refused(GMAI_SIZES "XYZ 1\n", "m:5: 'XYZ 1' begins with none of GMAI's keys");
     assert_refused("PSZ 512\nGRN 256\nSCL 1 1 4 1 1024\n", "its pool has 512");
@@ -191,6 +215,7 @@ int main(void)
         cmocka_unit_test(contradictions_are_refused_with_their_line),
         cmocka_unit_test(a_missing_model_lists_the_shipped_ones),
         cmocka_unit_test(a_gmai_file_is_a_model_whose_last_class_reaches_the_pool_size),
+        cmocka_unit_test(a_gmai_file_reads_the_same_as_people_save_it),
         cmocka_unit_test(a_damaged_gmai_file_is_refused),
         cmocka_unit_test(tx2_has_the_rules_that_gmai_found),
     };
