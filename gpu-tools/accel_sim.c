@@ -234,7 +234,9 @@ static void write_launch(const struct rtfit_launch *launch, const struct step *s
     const uint32_t *grid = launch->grid;
     const uint32_t *block = launch->block;
 
-    fprintf(out, "-kernel name = %s\n-kernel id = %" PRIu64 "\n", launch->name, launch->number + 1);
+    fputs("-kernel name = ", out);
+    print_name(launch->name, SIZE_MAX, out);
+    fprintf(out, "\n-kernel id = %" PRIu64 "\n", launch->number + 1);
     fprintf(out, "-grid dim = (%u,%u,%u)\n", grid[0], grid[1], grid[2]);
     fprintf(out, "-block dim = (%u,%u,%u)\n", block[0], block[1], block[2]);
     fprintf(out, "-shmem = %" PRIu64 "\n",

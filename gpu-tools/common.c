@@ -122,16 +122,53 @@ bool begins_piece(const uint64_t *addresses, unsigned index, uint64_t piece_byte
     return true;
 }
 
+/* The bytes of the UTF-8 character at `text`, or 0 for a control character or a stray byte. */
+static size_t printable_bytes(const char *text)
+{
+    const unsigned char *b = (const unsigned char *)text;
+    size_t length = 1U + (b[0] >= 0xc2) + (b[0] >= 0xe0) + (b[0] >= 0xf0);
+    unsigned least = b[0] == 0xc2 || b[0] == 0xe0 ? 0xa0 : b[0] == 0xf0 ? 0x90 : 0x80;
+    unsigned most = b[0] == 0xed ? 0x9f : b[0] == 0xf4 ? 0x8f : 0xbf;
+
+    if (length == 1)
+        return b[0] >= ' ' && b[0] <= '~';
+    for (size_t i = 1; i < length; i++) {
+        if ((b[i] & 0xc0) != 0x80)
+            return 0;
+    }
+    return b[0] <= 0xf4 && b[1] >= least && b[1] <= most ? length : 0;
+}
+
+void print_name(const char *text, size_t length, FILE *out)
+{
+    for (size_t at = 0; at < length && text[at];) {
+        size_t bytes = printable_bytes(text + at);
+
+        fwrite(bytes ? text + at : "?", 1, bytes ? bytes : 1, out);
+        at += bytes ? bytes : 1;
+    }
+}
+
 void print_json_text(const char *text, FILE *out)
 {
     fputc('"', out);
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ')
-            fprintf(out, "\\u%04x", (unsigned)*text);
+    while (*text) {
+        size_t bytes = *text == '"' || *text == '\\' ? 0 : printable_bytes(text);
+        unsigned first = (unsigned char)*text;
+
+        if (bytes)
+            fwrite(text, 1, bytes, out);
         else
-            fputc(*text, out);
+            fprintf(out, "\\u%04x", first < 0x80 ? first : 0xfffd);
+        text += bytes ? bytes : 1;
     }
     fputc('"', out);
+}
+
+static void print_launch_name(const struct rtfit_launch *launch, FILE *out)
+{
+    fprintf(out, "launch %" PRIu64 ", ", launch->number);
+    print_name(launch->demangled_name, SIZE_MAX, out);
 }
 
 static void print_json_start(const struct rtfit_launch *launch, FILE *out)
@@ -146,8 +183,9 @@ void print_launch(const struct rtfit_launch *launch, FILE *out)
     const uint32_t *block = launch->block;
 
     if (!rtfit_tool_wants_json()) {
-        fprintf(out, "launch %" PRIu64 ", %s <<<(%u,%u,%u), (%u,%u,%u)>>>: ", launch->number,
-                launch->demangled_name, grid[0], grid[1], grid[2], block[0], block[1], block[2]);
+        print_launch_name(launch, out);
+        fprintf(out, " <<<(%u,%u,%u), (%u,%u,%u)>>>: ", grid[0], grid[1], grid[2], block[0],
+                block[1], block[2]);
         return;
     }
     print_json_start(launch, out);
@@ -159,8 +197,10 @@ static void print_heading(const struct rtfit_launch *launch, FILE *out)
 {
     static uint64_t printed = UINT64_MAX;
 
-    if (!rtfit_tool_wants_json() && printed != launch->number)
-        fprintf(out, "launch %" PRIu64 ", %s\n", launch->number, launch->demangled_name);
+    if (!rtfit_tool_wants_json() && printed != launch->number) {
+        print_launch_name(launch, out);
+        fputc('\n', out);
+    }
     printed = launch->number;
 }
 
@@ -174,9 +214,10 @@ void print_trace(const struct rtfit_launch *launch, const struct rtfit_trace *tr
     print_heading(launch, out);
     rtfit_sass_mnemonic(trace->instruction, mnemonic);
     if (!rtfit_tool_wants_json()) {
-        fprintf(out, "  block %u,%u,%u warp %u %s/*%04x*/ %s mask %08x", record->block[0],
-                record->block[1], record->block[2], trace->warp, in_callee ? function : "",
-                trace->probe->site.offset, mnemonic, record->mask);
+        fprintf(out, "  block %u,%u,%u warp %u ", record->block[0], record->block[1],
+                record->block[2], trace->warp);
+        print_name(in_callee ? function : "", SIZE_MAX, out);
+        fprintf(out, "/*%04x*/ %s mask %08x", trace->probe->site.offset, mnemonic, record->mask);
         return;
     }
     print_json_start(launch, out);

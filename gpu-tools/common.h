@@ -54,5 +54,7 @@ void print_launch(const struct rtfit_launch *launch, FILE *out);
 /* Begins a record's. */
 void print_trace(const struct rtfit_launch *launch, const struct rtfit_trace *trace, FILE *out);
 void print_json_text(const char *text, FILE *out);
+/* Up to `length` bytes of a name from the program, with '?' for what a terminal would act on. */
+void print_name(const char *text, size_t length, FILE *out);
 
 #endif

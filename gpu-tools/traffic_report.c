@@ -79,8 +79,9 @@ static void print_text(const struct traffic *traffic, FILE *out)
         const char *frame = first_own_frame(buffer->call_site);
 
         print_row(&traffic->shares[i].amounts, "buffer", out);
-        fprintf(out, " %" PRIu64 " (%" PRIu64 " bytes), from %.*s\n", buffer->number, buffer->bytes,
-                (int)strcspn(frame, "\n"), frame);
+        fprintf(out, " %" PRIu64 " (%" PRIu64 " bytes), from ", buffer->number, buffer->bytes);
+        print_name(frame, strcspn(frame, "\n"), out);
+        fputc('\n', out);
     }
     if (!is_empty(&traffic->elsewhere))
         print_row(&traffic->elsewhere, "outside the allocations, as __device__ variables are\n",

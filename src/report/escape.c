@@ -12,32 +12,17 @@
 /* The character at `*text`, which moves past it. */
 static uint32_t decode(const char **text)
 {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*text)++;
-    size_t more = (size_t)(*bytes >= 0xc0) + (*bytes >= 0xe0) + (*bytes >= 0xf0);
-    uint32_t code = *bytes & (0x3fU >> more);
+    uint32_t code;
+    size_t length = text_character(*text, &code);
 
-    if (*bytes < 0x80)
-        return *bytes;
-    if (more == 0 || *bytes > 0xf4)
-        return REPLACEMENT;
-    for (size_t i = 1; i <= more; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return REPLACEMENT;
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-        return REPLACEMENT;
-    *text += more;
-    return code;
+    *text += length > 0 ? length : 1;
+    return length > 0 ? code : REPLACEMENT;
 }
 
 static bool is_plain_text(uint32_t code)
 {
-    bool control = (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7f && code <= 0x9f);
-    bool turns = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-
-    return !control && !turns && (code < REPLACEMENT || code > 0xffff);
+    return code == '\n' || code == '\t' ||
+           (!text_is_control(code) && (code < REPLACEMENT || code > 0xffff));
 }
 
 /* Each character of `special` is printed as the text at its place in `escaped`. */

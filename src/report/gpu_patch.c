@@ -51,8 +51,8 @@ void print_gpu_patch(const struct gpu_patch_result *result, FILE *out)
             print_refusal(function, result->rewrite->outcomes[i].reason, out);
     }
     fprintf(out, "%s: %zu of %zu kernels for %s patched and checked, with %zu probes\n",
-            result->output, patched, patched + refused, rtfit_cubin_info(result->original)->arch,
-            probe_count(result));
+            printable(result->output).text, patched, patched + refused,
+            rtfit_cubin_info(result->original)->arch, probe_count(result));
     if (patched > 0 && probe_count(result) == 0)
         fputs("The tool asked for no probe in any of them.\n", out);
 }

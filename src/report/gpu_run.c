@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "report/json.h"
+#include "report/printable.h"
 
 static void print_left_out(uint64_t launches, const char *why, FILE *out)
 {
@@ -17,7 +18,7 @@ static void print_unpatched(const struct unpatched_kernel *kernel, FILE *out)
 
     fprintf(out, "rtfit: warning: not instrumented, %s launch%s of %s: %s\n",
             format_count(kernel->launches).text, kernel->launches == 1 ? "" : "es",
-            name ? name : kernel->kernel, kernel->reason);
+            printable(name ? name : kernel->kernel).text, printable(kernel->reason).text);
     free(name);
 }
 
@@ -26,7 +27,7 @@ void report_gpu_run_text(const struct gpu_summary *summary, FILE *out)
     const char *why_nothing = gpu_summary_why_nothing(summary);
 
     for (size_t i = 0; i < summary->warnings.count; i++)
-        fprintf(out, "rtfit: warning: %s\n", summary->warnings.items[i]);
+        fprintf(out, "rtfit: warning: %s\n", printable(summary->warnings.items[i]).text);
     for (size_t i = 0; i < summary->unpatched.count; i++)
         print_unpatched(&summary->unpatched.items[i], out);
     if (summary->lost_records > 0)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/number.h"
+#include "base/text.h"
 #include "report/printable.h"
 
 #define LINE_WIDTH 100
@@ -22,8 +24,13 @@ void print_paragraph(const char *lead, const char *text, FILE *out)
             fputc(' ', out);
             column++;
         }
-        for (column += length; length > 0; length--)
-            print_printable((char[]){*text++, '\0'}, out);
+        char word[PATH_MAX];
+
+        length = min_u64(length, sizeof(word) - 1);
+        text_copy(word, length + 1, text);
+        print_printable(word, out);
+        column += length;
+        text += length;
     }
     fputc('\n', out);
 }

@@ -2,13 +2,19 @@
 #ifndef REPORT_PRINTABLE_H
 #define REPORT_PRINTABLE_H
 
+#include <limits.h>
 #include <stdio.h>
 
-/* Prints '?' for each control character. */
-static inline void print_printable(const char *text, FILE *out)
-{
-    for (; *text; text++)
-        fputc((unsigned char)*text < ' ' || *text == '\x7f' ? '?' : *text, out);
-}
+/* Each has '?' for a control character, one that turns the direction of writing, or a stray byte.
+ */
+void print_printable(const char *text, FILE *out);
+void make_printable(char *text);
+
+/* Returned by value, so that it can be an argument. A name longer than any path is cut. */
+struct printable {
+    char text[PATH_MAX];
+};
+
+struct printable printable(const char *text);
 
 #endif

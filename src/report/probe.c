@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "memory/model_file.h"
 #include "report/json.h"
+#include "report/printable.h"
 
 static double percent(uint64_t ppm)
 {
@@ -34,7 +35,7 @@ void probe_print_text(const struct inference *inference, const char *path, FILE 
     model_write(&inference->model, out);
     fputc('\n', out);
     print_self_test(inference, out);
-    fprintf(out, "Wrote the model to %s, after %s trials.\n", path,
+    fprintf(out, "Wrote the model to %s, after %s trials.\n", printable(path).text,
             format_count(inference->trial_count).text);
 }
 

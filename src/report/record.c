@@ -6,6 +6,7 @@
 #include "bandwidth/budget.h"
 #include "recording/jobs.h"
 #include "recording/run_flags.h"
+#include "report/printable.h"
 #include "report/table.h"
 #include "report/traffic.h"
 
@@ -62,8 +63,9 @@ static bool print_text(const struct recording *recording, const struct traffic_s
     struct table table = {.alignment = alignments[counted + (jobs != NULL)]};
     size_t runs = recording_run_count(recording);
 
-    fprintf(out, "File:    %s, with %zu run%s on CPU %s\n", recording_name(recording), runs,
-            plural(runs), recording_text(recording, "cpus"));
+    fprintf(out, "File:    %s, with %zu run%s on CPU %s\n",
+            printable(recording_name(recording)).text, runs, plural(runs),
+            recording_text(recording, "cpus"));
     print_evidence(source, out);
     if (recording_text(recording, "beside"))
         fprintf(out, "Beside:  %s\n", recording_text(recording, "beside"));

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/printable.h"
+
 void table_cell(struct table *table, const char *format, ...)
 {
     struct rtfit_error error;
@@ -18,11 +20,7 @@ void table_cell(struct table *table, const char *format, ...)
         table->out_of_memory = true;
         return;
     }
-    /* Names come from files and programs: none may move the cursor or start an escape. */
-    for (char *c = cell; *c; c++) {
-        if ((unsigned char)*c < ' ' || *c == '\x7f')
-            *c = '?';
-    }
+    make_printable(cell);
     if (!ARRAY_PUSH(&table->cells, cell, &error)) {
         free(cell);
         table->out_of_memory = true;

@@ -5,6 +5,7 @@
 #include "bandwidth/budget.h"
 #include "recording/commands.h"
 #include "recording/gpu.h"
+#include "report/printable.h"
 #include "target/load/published.h"
 
 void print_evidence(const struct traffic_source *source, FILE *out)
@@ -28,9 +29,10 @@ void print_evidence(const struct traffic_source *source, FILE *out)
             size.text);
     else if (source->evidence == EVIDENCE_PROXY)
         fprintf(out, "Traffic: proxy (%s, which is not memory traffic, taken as %s each)\n",
-                source->read_event, size.text);
+                printable(source->read_event).text, size.text);
     else
-        fprintf(out, "Traffic: measured (%s, %s each)\n", source->read_event, size.text);
+        fprintf(out, "Traffic: measured (%s, %s each)\n", printable(source->read_event).text,
+                size.text);
 }
 
 json_t *json_with_evidence(json_t *object, const struct traffic_source *source)

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "report/paragraph.h"
+#include "report/printable.h"
 #include "report/table.h"
 #include "report/traffic.h"
 #include "report/verify.h"
@@ -108,8 +109,8 @@ static void print_heading(const struct trial_outcome *outcome, FILE *out)
 {
     size_t tasks = outcome->plan->tasks.count;
 
-    fprintf(out, "Plan:    %s, with %zu task%s for %s %s%s\n", outcome->plan->file, tasks,
-            plural(tasks), format_duration(outcome->wall_ns).text,
+    fprintf(out, "Plan:    %s, with %zu task%s for %s %s%s\n", printable(outcome->plan->file).text,
+            tasks, plural(tasks), format_duration(outcome->wall_ns).text,
             outcome->is_realtime ? "under SCHED_FIFO" : "with nice values for priorities",
             outcome->ran_best_effort ? ", beside its best-effort command" : "");
     print_evidence(&outcome->source, out);
@@ -117,7 +118,7 @@ static void print_heading(const struct trial_outcome *outcome, FILE *out)
     for (size_t i = 0; outcome->budgets != BUDGETS_NONE && i < outcome->accelerators.count; i++) {
         const struct accelerator_outcome *row = &outcome->accelerators.items[i];
 
-        fprintf(out, "         %s is %s to %s", row->accelerator->name,
+        fprintf(out, "         %s is %s to %s", printable(row->accelerator->name).text,
                 row->is_limited ? "limited" : "NOT limited",
                 format_bandwidth(row->accelerator->bytes_per_s).text);
         if (row->commands != NOT_RECORDED)
