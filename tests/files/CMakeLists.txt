@@ -1,0 +1,3 @@
+foreach(name format_1 kill limits names)
+  rtfit_test(${name} ${name}_test.c)
+endforeach()
