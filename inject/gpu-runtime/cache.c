@@ -1,4 +1,3 @@
-/* A file is a header, then the slots, outcomes, probes and image, so that each is aligned. */
 #include "inject/gpu-runtime/cache.h"
 
 #include <inttypes.h>
@@ -7,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file_draft.h"
+#include "inject/gpu-runtime/cache_layout.h"
 #include "inject/gpu-runtime/driver.h"
 #include "inject/gpu-runtime/hash.h"
 #include "inject/gpu-runtime/journal.h"
@@ -14,16 +14,6 @@
 
 #define LARGEST_FILE_BYTES (SIZE_MAX / 2)
 #define ENTRY_PATH_SIZE (PATH_MAX + 64)
-
-struct header {
-    /* The hash of the key and of all that follows. */
-    struct map_key seal;
-    uint64_t slot_count;
-    uint64_t outcome_count;
-    uint64_t probe_count;
-    uint64_t image_bytes;
-    uint64_t counter_count;
-};
 
 static bool unidentified;
 
@@ -89,24 +79,14 @@ static struct map_key seal_of(struct map_key key, const char *bytes, size_t size
 static bool unpack(struct map_key key, const struct file_contents *file,
                    struct rtfit_rewrite_info *info)
 {
-    const struct header *header = (const struct header *)file->bytes;
+    const struct cache_header *header = (const struct cache_header *)file->bytes;
 
     if (file->size < sizeof(*header))
         return false;
     struct map_key seal = seal_of(key, file->bytes, file->size);
 
-    if (seal.first != header->seal.first || seal.second != header->seal.second)
-        return false;
-    info->slots = (const void *)(header + 1);
-    info->slot_count = header->slot_count;
-    info->outcomes = (const void *)(info->slots + info->slot_count);
-    info->outcome_count = header->outcome_count;
-    info->probes = (const void *)(info->outcomes + info->outcome_count);
-    info->probe_count = header->probe_count;
-    info->image = info->probes + info->probe_count;
-    info->image_bytes = header->image_bytes;
-    info->counter_count = header->counter_count;
-    return true;
+    return seal.first == header->seal.first && seal.second == header->seal.second &&
+           cache_lay_out(file, info);
 }
 
 bool cache_load(struct map_key key, struct cache_entry *entry, struct rtfit_rewrite_info *info)
@@ -144,12 +124,12 @@ static void put(const void *items, size_t item_bytes, size_t count, FILE *out)
 static bool save(struct map_key key, const struct rtfit_rewrite_info *info, const char *path,
                  struct rtfit_error *error)
 {
-    struct header header = {{0},
-                            info->slot_count,
-                            info->outcome_count,
-                            info->probe_count,
-                            info->image_bytes,
-                            info->counter_count};
+    struct cache_header header = {{0},
+                                  info->slot_count,
+                                  info->outcome_count,
+                                  info->probe_count,
+                                  info->image_bytes,
+                                  info->counter_count};
     struct file_draft draft;
 
     if (!file_draft_begin(&draft, error))
@@ -162,7 +142,7 @@ static bool save(struct map_key key, const struct rtfit_rewrite_info *info, cons
     bool whole = (fflush(draft.out) == 0 && !ferror(draft.out)) || FAIL_NO_MEMORY(error);
 
     if (whole)
-        ((struct header *)draft.text)->seal = seal_of(key, draft.text, draft.size);
+        ((struct cache_header *)draft.text)->seal = seal_of(key, draft.text, draft.size);
     return file_draft_end(&draft, whole ? path : NULL, error);
 }
 

@@ -88,7 +88,7 @@ static struct cursor open_entry(const uint8_t *entry)
 static unsigned read_augmentation(const char *letters, struct cursor data)
 {
     cursor_uleb(&data);
-    for (; *letters; letters++) {
+    for (; letters < (const char *)data.end && *letters; letters++) {
         if (*letters == 'R')
             return pointer_bytes(cursor_fixed(&data, 1));
         if (*letters == 'P')

@@ -7,7 +7,8 @@
 #include "base/error.h"
 
 struct cpu_list_text {
-    char text[512];
+    /* Room for the longest: 0-1,3-4 and so on. */
+    char text[3 * CPU_SETSIZE];
 };
 
 /* "0,2-3". */

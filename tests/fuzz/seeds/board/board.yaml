@@ -1,0 +1,1 @@
+../../../../tests/fixtures/format-1/board.yaml

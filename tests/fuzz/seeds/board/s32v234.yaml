@@ -1,0 +1,1 @@
+../../../../models/boards/s32v234.yaml

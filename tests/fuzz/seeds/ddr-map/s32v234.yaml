@@ -1,0 +1,1 @@
+../../../../models/ddr/s32v234.yaml

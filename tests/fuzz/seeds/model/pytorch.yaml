@@ -1,0 +1,1 @@
+../../../../models/allocators/pytorch.yaml

@@ -1,0 +1,1 @@
+../../../../models/allocators/tx2.yaml
