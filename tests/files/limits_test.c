@@ -15,7 +15,7 @@
 #define CAPPED CAPPED_AT(256) "ulimit -t 60; "
 
 #define PERF_ROW "0.100000000,5,,r17,9,100.00,,"
-#define SYSTEM "printf 'board: {saturation: 97, cpu: {fills_dram_at: 1GiB/s}}\\ntasks:\\n'"
+#define SYSTEM "printf 'board: {saturation: 97%%, cpu: {fills_dram_at: 1GiB/s}}\\ntasks:\\n'"
 
 static void assert_all_refused(const char *before, const char *const (*cases)[2], size_t count)
 {
@@ -95,7 +95,7 @@ static void a_crafted_recording_is_refused(void **state)
         {EDIT(COUNTING_TO("1e4") "INSERT INTO properties SELECT i, i FROM n"), "10000 properties"},
         {EDIT(COUNTING_TO("1e6") "INSERT INTO runs (flags, samples) SELECT 0, 0 FROM n"),
          "1,000,000 runs"},
-        {EDIT(COUNTING_TO("25e3") "INSERT INTO sample_blocks SELECT 1, 8192 * i, 8192, '' FROM n"),
+        {EDIT(COUNTING_TO("25e3") "INSERT INTO sample_blocks SELECT 3, 8192 * i, 8192, '' FROM n"),
          "the limit of 200,000,000 samples"},
         {EDIT("UPDATE sample_blocks SET samples = -1"), "a block of samples is unreadable"},
         {EDIT("UPDATE sample_blocks SET data = readfile('bomb')"), "a block of samples is unread"},

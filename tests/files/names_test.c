@@ -23,7 +23,7 @@ static void make_files(void)
                      "INSERT INTO gaps VALUES (1, 0, readfile('name'))\"");
     write_text_file("system.yaml", "board: {name: \"N\\e[2J\\x9b\", saturation: 97%,\n"
                                    "  partitioned_cache: yes, cpu: {fills_dram_at: 1GiB/s}}\n"
-                                   "accept: [proxy, emulated, no_thrasher]\n"
+                                   "margin: 5%\naccept: [proxy, emulated, no_thrasher]\n"
                                    "fixed: [{name: \"N\\e[2J\\x9b\\u202e\", bandwidth: 1MiB/s}]\n"
                                    "tasks: [{name: \"N\\e[2J\\x9b\\u202e'\", recordings: [t], "
                                    "cpu: 0, every: 10s}]\n");

@@ -85,6 +85,7 @@ static void a_full_disk_costs_only_the_run_in_progress(void **state)
                  "mkdir small; unshare -m sh -c 'mount -t tmpfs -o size=160k none small && rtfit "
                  "record -n 5000 "
                  "--event page-faults --interval 20us -o small/a.rtfit -- sleep 0.05; status=$?\n"
+                 "mount -o remount,ro small && "
                  "rtfit predict --json small/a.rtfit >after || exit 9; exit $status'");
     assert_in_range(json_u64_at(expect_json(0, "cat after"), "run_count"), 1, 4999);
 }
