@@ -41,6 +41,12 @@ struct machine {
     size_t remembered_count;
 };
 
+/* In two's complement, where a damaged table's product wraps. */
+static int64_t factored(const struct machine *machine, uint64_t operand)
+{
+    return (int64_t)(operand * (uint64_t)machine->program->data_factor);
+}
+
 static void set_offset(struct machine *machine, uint64_t number, int64_t offset)
 {
     if (number == machine->program->return_register)
@@ -58,16 +64,15 @@ static void restore(struct machine *machine, uint64_t number)
 /* The instructions whose first operand is a register to be recovered. */
 static bool run_register_rule(struct machine *machine, uint64_t opcode, struct cursor *code)
 {
-    int64_t factor = machine->program->data_factor;
     uint64_t number = cursor_uleb(code);
     int64_t offset = UNKNOWN;
 
     switch (opcode) {
     case DW_CFA_offset_extended:
-        offset = (int64_t)cursor_uleb(code) * factor;
+        offset = factored(machine, cursor_uleb(code));
         break;
     case DW_CFA_offset_extended_sf:
-        offset = cursor_sleb(code) * factor;
+        offset = factored(machine, (uint64_t)cursor_sleb(code));
         break;
     case DW_CFA_restore_extended:
         restore(machine, number);
@@ -103,7 +108,7 @@ static bool run_cfa_rule(struct machine *machine, uint64_t opcode, struct cursor
     if (opcode == DW_CFA_def_cfa || opcode == DW_CFA_def_cfa_offset)
         row->cfa_offset = (int64_t)cursor_uleb(code);
     if (opcode == DW_CFA_def_cfa_sf || opcode == DW_CFA_def_cfa_offset_sf)
-        row->cfa_offset = cursor_sleb(code) * machine->program->data_factor;
+        row->cfa_offset = factored(machine, (uint64_t)cursor_sleb(code));
     if (opcode == DW_CFA_def_cfa_expression) {
         row->cfa_register = NO_REGISTER;
         cursor_skip_block(code);
@@ -157,8 +162,7 @@ static bool run_until(struct machine *machine, struct cursor code, uintptr_t pc)
         if (opcode - operand == DW_CFA_advance_loc)
             machine->location += operand * machine->program->code_factor;
         else if (opcode - operand == DW_CFA_offset)
-            set_offset(machine, operand,
-                       (int64_t)cursor_uleb(&code) * machine->program->data_factor);
+            set_offset(machine, operand, factored(machine, cursor_uleb(&code)));
         else if (opcode - operand == DW_CFA_restore)
             restore(machine, operand);
         else if (!run_extended(machine, opcode, &code))
@@ -169,7 +173,7 @@ static bool run_until(struct machine *machine, struct cursor code, uintptr_t pc)
 
 static bool to_words(int64_t offset, uint16_t *words)
 {
-    *words = (uint16_t)(-offset / 8);
+    *words = (uint16_t)(offset / -8);
     return offset == -8 * (int64_t)*words;
 }
 

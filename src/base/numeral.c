@@ -36,7 +36,9 @@ static char group_mark(const char *text, size_t *length)
     *length = space ? space : 1;
     if (!space && !(*text && strchr(".,'", *text)))
         return 0;
-    return strspn(text + *length, DIGITS) == 3 ? *(space ? " " : text) : 0;
+    if (strspn(text + *length, DIGITS) != 3)
+        return 0;
+    return *(space ? " " : text);
 }
 
 static bool begins_fraction(const char *text)

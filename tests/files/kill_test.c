@@ -131,10 +131,20 @@ static bool count_without_writing(mode_t file_mode, size_t *count, struct rtfit_
     return ok;
 }
 
-static void make_folders(void)
+/* What a kill leaves does not depend on the disk, and thousands of commits would wait for one. */
+static int make_folders(void **state)
 {
-    expect_status(0, "chmod 755 . && rm -rf out && mkdir -p out tmp && chmod 777 tmp");
+    (void)state;
     setenv("TMPDIR", "tmp", 1);
+    return run_command(
+               "mkdir -p -m 777 tmp && ln -s \"$(mktemp -d -p /dev/shm || mktemp -d -p .)\" out")
+        .status;
+}
+
+static int remove_folders(void **state)
+{
+    (void)state;
+    return run_command("rm -r \"$(readlink out)\" out").status;
 }
 
 static void finished_runs_outlive_a_kill_at_any_moment(void **state)
@@ -145,7 +155,6 @@ static void finished_runs_outlive_a_kill_at_any_moment(void **state)
     size_t within_commits = 0;
 
     (void)state;
-    make_folders();
     for (int i = 0; i < KILLS; i++) {
         struct rtfit_error error;
         size_t as_reader;
@@ -158,7 +167,8 @@ static void finished_runs_outlive_a_kill_at_any_moment(void **state)
 
         assert_int_equal(dup2(started, 9), 9);
         close(started);
-        kill_at_random(may_count ? "page-faults" : "none", &seed);
+        /* Timing the regulator makes a start with a counter three times as dear. */
+        kill_at_random(may_count && i % 5 == 0 ? "page-faults" : "none", &seed);
         uint64_t begun = size_of("started");
 
         if (begun == 0)
@@ -203,7 +213,6 @@ static void a_half_written_run_is_undone_for_a_reader_who_cannot_write(void **st
     int status;
 
     (void)state;
-    make_folders();
     pid_t pid = fork();
 
     if (pid == 0)
@@ -224,8 +233,10 @@ static void a_half_written_run_is_undone_for_a_reader_who_cannot_write(void **st
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(finished_runs_outlive_a_kill_at_any_moment),
-        cmocka_unit_test(a_half_written_run_is_undone_for_a_reader_who_cannot_write),
+        cmocka_unit_test_setup_teardown(finished_runs_outlive_a_kill_at_any_moment, make_folders,
+                                        remove_folders),
+        cmocka_unit_test_setup_teardown(a_half_written_run_is_undone_for_a_reader_who_cannot_write,
+                                        make_folders, remove_folders),
     };
 
     return RUN_TESTS(tests);
