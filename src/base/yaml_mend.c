@@ -86,7 +86,7 @@ static char *find_first_key(char *line)
 bool yaml_mend(const char *text, char **mended, struct yaml_value *titles,
                struct rtfit_error *error)
 {
-    *mended = malloc(2 * strlen(text) + 1);
+    *mended = calloc(2 * strlen(text) + 1, 1);
     if (!*mended)
         return FAIL_NO_MEMORY(error);
     mend_spaces(text, *mended);
