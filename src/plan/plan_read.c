@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "plan/fields.h"
 
@@ -321,6 +322,18 @@ static bool read_best_effort(const struct yaml_value *value, void *field, struct
     return yaml_read_fields(value, fields, field, error);
 }
 
+/* A plan that is not valid YAML is still a plan, so that its fault is named with its line. */
+static bool has_event_size(const char *path)
+{
+    struct file_contents contents;
+    struct rtfit_error ignored;
+    bool has = text_read(path, YAML_MAX_BYTES, &contents, &ignored) &&
+               strcasestr(contents.bytes, "\nevent_size:");
+
+    free(contents.bytes);
+    return has;
+}
+
 bool plan_recognise(const char *path)
 {
     struct rtfit_error ignored;
@@ -328,9 +341,10 @@ bool plan_recognise(const char *path)
     struct stat status;
 
     /* Looking into a pipe would use it up. */
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        !yaml_load_file(path, &root, &ignored))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
+    if (!yaml_load_file(path, &root, &ignored))
+        return has_event_size(path);
     bool is_plan = yaml_find(&root, "format") && yaml_find(&root, "event_size");
 
     yaml_release(&root);

@@ -188,6 +188,14 @@ static void a_newer_version_is_named_before_the_keys_that_it_brought(void **stat
                  "TABLE properties'; rtfit predict traffic.rtfit");
 }
 
+static void a_plan_that_is_not_valid_yaml_is_named_with_its_line(void **state)
+{
+    (void)state;
+    copy_fixtures();
+    expect_error(2, "new:9: this is not valid YAML",
+                 "sed 's/^period: /period: @/' plan.yaml >new; rtfit report new");
+}
+
 static void tables_and_columns_that_are_not_known_are_ignored(void **state)
 {
     (void)state;
@@ -209,6 +217,7 @@ int main(void)
         cmocka_unit_test(a_system_has_its_board_and_tasks),
         cmocka_unit_test(a_plan_has_its_budgets_and_measurements_their_times),
         cmocka_unit_test(a_newer_version_is_named_before_the_keys_that_it_brought),
+        cmocka_unit_test(a_plan_that_is_not_valid_yaml_is_named_with_its_line),
         cmocka_unit_test(tables_and_columns_that_are_not_known_are_ignored),
     };
 
