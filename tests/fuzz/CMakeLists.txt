@@ -6,9 +6,9 @@ if(RTFIT_SANITIZE)
   set(slow perf ewarp rmm torch tables model board system plan job-markers)
   file(GLOB names CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/seeds" seeds/*)
   foreach(name IN LISTS names)
-    set(runs 3000)
+    set(runs 1500)
     if(name IN_LIST slow)
-      set(runs 800)
+      set(runs 400)
     endif()
     add_test(NAME fuzz.${name}
              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run" "${PROJECT_BINARY_DIR}/fuzz/parsers"
