@@ -1,0 +1,1 @@
+rtfit_test(manual manual_test.c)
