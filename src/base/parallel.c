@@ -2,13 +2,11 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 
 #include "base/log.h"
 #include "base/number.h"
-
-/* Each thread has a task's memory, so their number is bounded even on a large machine. */
-#define MAX_THREADS 8
 
 struct batch {
     size_t count;
@@ -51,23 +49,37 @@ static size_t usable_cpus(void)
     return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
 }
 
+/* How many workers there then are. One that cannot be started leaves its share to the others. */
+static size_t start_helpers(struct worker *workers, size_t wanted)
+{
+    size_t started = 1;
+    sigset_t all;
+    sigset_t before;
+
+    /* Inside another program, its signals are for its own threads. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (started < wanted &&
+           pthread_create(&workers[started].thread, NULL, help, &workers[started]) == 0)
+        started++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
 bool parallel_each(size_t count, bool long_enough, parallel_task *task, void *context,
                    struct rtfit_error *error)
 {
     struct batch batch = {count, task, context};
-    struct worker workers[MAX_THREADS];
-    size_t wanted = long_enough ? min_u64(min_u64(usable_cpus(), MAX_THREADS), count) : 1;
+    struct worker workers[PARALLEL_MAX_THREADS];
+    size_t wanted = long_enough ? min_u64(min_u64(usable_cpus(), PARALLEL_MAX_THREADS), count) : 1;
     const struct worker *first_failed = workers;
-    size_t started = 1;
 
-    for (size_t i = 0; i < MAX_THREADS; i++) {
+    for (size_t i = 0; i < PARALLEL_MAX_THREADS; i++) {
         workers[i].batch = &batch;
         workers[i].failed = count;
     }
-    /* A thread that cannot be started leaves its share to the others. */
-    while (started < wanted &&
-           pthread_create(&workers[started].thread, NULL, help, &workers[started]) == 0)
-        started++;
+    size_t started = wanted > 1 ? start_helpers(workers, wanted) : 1;
+
     work(workers);
     for (size_t i = 1; i < started; i++) {
         pthread_join(workers[i].thread, NULL);

@@ -6,6 +6,9 @@
 
 #include "base/error.h"
 
+/* Each thread has a task's memory, so their number is bounded even on a large machine. */
+#define PARALLEL_MAX_THREADS 8
+
 typedef bool parallel_task(size_t index, void *context, struct rtfit_error *error);
 
 /*

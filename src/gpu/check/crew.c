@@ -1,19 +1,16 @@
 /* Functions are checked apart from one another, so a large cubin's are shared among threads. */
-#include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "base/parallel.h"
 #include "gpu/check/checker.h"
 
-#define MOST_THREADS 8
 /* Some milliseconds of work, beside which starting a thread costs little. */
 #define BYTES_FOR_A_THREAD (1 << 20)
 
-struct member {
-    struct checker *checker;
+struct crew {
+    struct checker *checkers[PARALLEL_MAX_THREADS];
     void (*work)(struct checker *, const struct rtfit_cubin_function *);
-    pthread_t thread;
 };
 
 void checker_free(struct checker *checker)
@@ -23,66 +20,48 @@ void checker_free(struct checker *checker)
     free(checker);
 }
 
-static void *take_functions(void *argument)
+static bool take_functions(size_t member, void *context, struct rtfit_error *error)
 {
-    const struct member *member = argument;
-    struct checker *checker = member->checker;
+    const struct crew *crew = context;
+    struct checker *checker = crew->checkers[member];
     size_t count = rtfit_cubin_function_count(checker->cubin);
 
+    (void)error;
     for (size_t i; !checker->out_of_memory && (i = checker->check->next_function++) < count;)
-        member->work(checker, rtfit_cubin_function_at(checker->cubin, i));
-    return NULL;
-}
-
-static size_t threads_for(const struct rtfit_cubin *cubin)
-{
-    cpu_set_t cpus;
-
-    if (sched_getaffinity(0, sizeof(cpus), &cpus) != 0)
-        return 1;
-    return min_u64(min_u64((uint64_t)CPU_COUNT(&cpus), MOST_THREADS),
-                   rtfit_cubin_info(cubin)->size / BYTES_FOR_A_THREAD);
+        crew->work(checker, rtfit_cubin_function_at(checker->cubin, i));
+    return true;
 }
 
 /* Where this fails, the others do its share. */
-static bool start_member(struct member *member, const struct member *leader)
+static struct checker *copy_checker(const struct checker *leader)
 {
     struct checker *checker = calloc(1, sizeof(*checker));
 
     if (!checker)
-        return false;
-    checker->check = leader->checker->check;
-    checker->cubin = leader->checker->cubin;
-    checker->options = leader->checker->options;
-    checker->sm = leader->checker->sm;
-    checker->shapes.isa = leader->checker->shapes.isa;
-    checker->added_stack_bytes = leader->checker->added_stack_bytes;
-    *member = (struct member){checker, leader->work};
-    if (pthread_create(&member->thread, NULL, take_functions, member) == 0)
-        return true;
-    checker_free(checker);
-    return false;
+        return NULL;
+    checker->check = leader->check;
+    checker->cubin = leader->cubin;
+    checker->options = leader->options;
+    checker->sm = leader->sm;
+    checker->shapes.isa = leader->shapes.isa;
+    checker->added_stack_bytes = leader->added_stack_bytes;
+    return checker;
 }
 
 void check_in_parallel(struct checker *checker,
                        void (*work)(struct checker *, const struct rtfit_cubin_function *))
 {
-    struct member members[MOST_THREADS] = {{checker, work}};
-    size_t wanted = threads_for(checker->cubin);
+    struct crew crew = {{checker}, work};
+    size_t wanted =
+        min_u64(PARALLEL_MAX_THREADS, rtfit_cubin_info(checker->cubin)->size / BYTES_FOR_A_THREAD);
     size_t count = 1;
-    sigset_t all;
-    sigset_t before;
+    struct rtfit_error unused;
 
-    /* The program's signals are for its own threads. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (count < wanted && start_member(&members[count], &members[0]))
+    while (count < wanted && (crew.checkers[count] = copy_checker(checker)))
         count++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    take_functions(&members[0]);
+    parallel_each(count, true, take_functions, &crew, &unused);
     for (size_t i = 1; i < count; i++) {
-        pthread_join(members[i].thread, NULL);
-        checker->out_of_memory |= members[i].checker->out_of_memory;
-        checker_free(members[i].checker);
+        checker->out_of_memory |= crew.checkers[i]->out_of_memory;
+        checker_free(crew.checkers[i]);
     }
 }
