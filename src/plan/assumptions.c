@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "plan/evidence.h"
 #include "plan/wording.h"
 #include "recording/gpu.h"
@@ -261,9 +262,11 @@ static void assume_of_memory(struct list *list)
         const struct caveats *caveats = &system->tasks.items[i].evidence.memory_caveats;
 
         for (size_t j = 0; j < caveats->list.count; j++) {
+            const char *text = caveats->list.items[j].text;
+
             if (caveats->list.items[j].kind == CAVEAT_NOTE)
-                assume(list, "Of the memory of %s: %s.", system->tasks.items[i].name,
-                       caveats->list.items[j].text);
+                assume(list, "Of the memory of %s: %s%s", system->tasks.items[i].name, text,
+                       text_ends_with(text, ".") ? "" : ".");
         }
     }
 }
