@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "memory/model_file.h"
+#include "recording/traffic.h"
 
 /* A program that is over sooner than this has not left its start-up. */
 #define LEAST_DEFAULT_STARTUP_NS (100 * NS_PER_MS)
@@ -168,6 +169,27 @@ static bool add_advice(struct footprint *footprint, struct rtfit_error *error)
             return false;
     }
     return true;
+}
+
+static bool is_native_twin(const struct recording *other, const struct recording *recording)
+{
+    const char *command = recording_text(recording, "command");
+    const char *other_command = recording_text(other, "command");
+
+    return recording_is_traced(other) && !recording_traffic_source(other).emulated &&
+           recording_run_count(other) > 0 &&
+           strcmp(command ? command : "", other_command ? other_command : "") == 0;
+}
+
+bool footprint_needs(struct recording *const *recordings, size_t count, size_t index)
+{
+    const struct recording *recording = recordings[index];
+
+    for (size_t i = 0; recording_traffic_source(recording).emulated && i < count; i++) {
+        if (is_native_twin(recordings[i], recording))
+            return false;
+    }
+    return recording_is_traced(recording) || !recording_text(recording, "imported_from");
 }
 
 struct footprint_request footprint_defaults(void)

@@ -61,6 +61,13 @@ struct footprint {
     bool advice_left_out;
 };
 
+/*
+ * Whether one of a program's recordings belongs in its footprint, where the rest are given for
+ * their traffic. Another tool's file of traffic does not, nor an emulated recording of a command
+ * that was also recorded natively. Any other that lacks memory does, and so fails a limit.
+ */
+bool footprint_needs(struct recording *const *recordings, size_t count, size_t index);
+
 /* No recordings, no limit, and the rest as the manual has it. */
 struct footprint_request footprint_defaults(void);
 

@@ -64,23 +64,6 @@ static bool compute(struct system *system, struct system_task *task,
     return ok;
 }
 
-/* Another tool's file of traffic cannot have memory, so nothing is missing from it. */
-static bool can_have_memory(const struct recording *recording)
-{
-    return recording_is_traced(recording) || !recording_text(recording, "imported_from");
-}
-
-bool task_memory_is_from(struct recording *const *recordings, size_t count, size_t index)
-{
-    bool emulated = recording_traffic_source(recordings[index]).emulated;
-
-    for (size_t i = 0; emulated && i < count; i++) {
-        if (can_have_memory(recordings[i]) && !recording_traffic_source(recordings[i]).emulated)
-            return false;
-    }
-    return can_have_memory(recordings[index]);
-}
-
 bool task_memory_estimate(struct system *system, struct system_task *task,
                           struct recording *const *recordings, size_t count,
                           struct rtfit_error *error)
@@ -91,7 +74,7 @@ bool task_memory_estimate(struct system *system, struct system_task *task,
     bool ok = true;
 
     for (size_t i = 0; ok && i < count; i++) {
-        if (task_memory_is_from(recordings, count, i))
+        if (footprint_needs(recordings, count, i))
             ok = ARRAY_PUSH(&relevant, recordings[i], error);
     }
     request.recordings = relevant.items;

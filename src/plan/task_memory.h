@@ -4,9 +4,6 @@
 
 #include "plan/system.h"
 
-/* Whether one of a task's recordings counts. An emulated one does not where a native one does. */
-bool task_memory_is_from(struct recording *const *recordings, size_t count, size_t index);
-
 /* Fills the memory part of the task's evidence. */
 bool task_memory_estimate(struct system *system, struct system_task *task,
                           struct recording *const *recordings, size_t count,

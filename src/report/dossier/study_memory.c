@@ -8,25 +8,6 @@
 
 #define TIMELINE_COLUMNS 500
 
-static bool has_native_twin(const struct recordings *recordings, const struct recording *recording)
-{
-    const char *command = recording_text(recording, "command");
-
-    for (size_t i = 0; command && i < recordings->count; i++) {
-        const struct recording *other = recordings->items[i];
-        const char *other_command = recording_text(other, "command");
-
-        if (recording_is_traced(other) && !recording_traffic_source(other).emulated &&
-            recording_run_count(other) > 0 && other_command && strcmp(command, other_command) == 0)
-            return true;
-    }
-    return false;
-}
-
-/*
- * A file that lacks memory fails a limit, unless it cannot have had any and another file does: it
- * is another tool's file of traffic, or the emulated twin of a native recording.
- */
 static bool choose_recordings(struct dossier *dossier, struct studied_program *program,
                               struct rtfit_error *error)
 {
@@ -38,8 +19,7 @@ static bool choose_recordings(struct dossier *dossier, struct studied_program *p
     for (size_t i = 0; any_traced && i < all->count; i++) {
         struct recording *recording = all->items[i];
 
-        if ((recording_text(recording, "imported_from") && !recording_is_traced(recording)) ||
-            (recording_traffic_source(recording).emulated && has_native_twin(all, recording)))
+        if (!footprint_needs(all->items, all->count, i))
             dossier_remark(dossier, REMARK_ASSUMPTION, program->name,
                            "%s gives the traffic alone, and the other files give the memory",
                            recording_name(recording));
