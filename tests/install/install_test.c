@@ -53,6 +53,10 @@ static void assert_does_the_demos_job(const char *setting)
                   setting);
     result = expect_json(0, "%s rtfit footprint buffers.rtfit --allocator tx2 --json", setting);
     assert_int_equal(json_u64_at(result, "peak_reserved_bytes"), 6 << 20);
+    expect_status(0,
+                  "%s rtfit report buffers.rtfit -a tx2 --limit 1GiB -o report.html && "
+                  "grep -q '<style' report.html",
+                  setting);
     assert_contains(expect_status(0, "%s rtfit gpu run --tool mem-trace --describe", setting).out,
                     "format");
 }
