@@ -60,12 +60,22 @@ static void the_99th_percentile_of_overshoot_never_errs_low(void **state)
     }
 }
 
+static void only_an_excess_that_late_alarms_cannot_explain_is_far_over(void **state)
+{
+    (void)state;
+    assert_true(is_far_over_budget(2770 * 3000, 1600, 3000));
+    assert_false(is_far_over_budget(1610 * 3000, 1600, 3000));
+    assert_false(is_far_over_budget(40, 1, 2));
+    assert_false(is_far_over_budget(UINT64_C(1) << 40, UNLIMITED_EVENTS, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unused_budget_is_lost_and_overshoot_is_repaid),
         cmocka_unit_test(either_budget_stalls_the_period),
         cmocka_unit_test(the_99th_percentile_of_overshoot_never_errs_low),
+        cmocka_unit_test(only_an_excess_that_late_alarms_cannot_explain_is_far_over),
     };
 
     return RUN_TESTS(tests);

@@ -10,6 +10,7 @@
 #include "target/enforcer/cpu_budget.h"
 #include "target/load/published.h"
 #include "target/priority.h"
+#include "target/regulator/ledger.h"
 #include "target/regulator/service.h"
 
 /* One regulator process. Programs on different events need one each. */
@@ -338,6 +339,11 @@ static bool read_back(const struct enforced_limit *limit, struct read_back *foun
             "the budget did not hold in %s period%s; keep other threads below priority 99, and "
             "from Linux 6.12 mount debugfs",
             format_count(progress.unheld_periods).text, plural(progress.unheld_periods));
+    else if (is_far_over_budget(progress.events[channel], found->setting, progress.periods))
+        snprintf(found->fault, sizeof(found->fault),
+                 "the mean is %s events a period, and the excess is still being repaid; keep other "
+                 "real-time work off that CPU",
+                 format_count(progress.events[channel] / max_u64(progress.periods, 1)).text);
     return true;
 }
 

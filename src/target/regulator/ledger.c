@@ -127,6 +127,11 @@ bool ledger_calls_for_stall(struct ledger *ledger)
     return spent;
 }
 
+bool is_far_over_budget(uint64_t events, uint64_t budget_events, uint64_t periods)
+{
+    return events / max_u64(budget_events, 1) > periods + periods / 20 + 100;
+}
+
 void tally_add(struct period_tally *sum, const struct period_tally *tally)
 {
     sum->periods += tally->periods;

@@ -57,6 +57,10 @@ uint64_t ledger_left(const struct ledger *ledger, enum channel channel);
 /* Whether the program must wait for the next period. If so, the period counts as stalled. */
 bool ledger_calls_for_stall(struct ledger *ledger);
 
+/* Far more than late alarms explain: a twentieth over the budget, and 100 periods' worth besides.
+ */
+bool is_far_over_budget(uint64_t events, uint64_t budget_events, uint64_t periods);
+
 void tally_add(struct period_tally *sum, const struct period_tally *tally);
 /* The overshoot that 99% of the periods that reached the budget stayed within. */
 uint64_t tally_overshoot_p99(const struct period_tally *tally, enum channel channel);
