@@ -75,9 +75,10 @@ static void processes_lose_no_charge_and_one_that_is_killed_blocks_nobody(void *
     (void)state;
     for (int i = 0; i < 50000; i++)
         wait_ms(gate, 2, 0, now_ns);
-    while (child == 0) {
+    if (child == 0) {
         gate->counts[GATE_PROCESSES] = 1;
-        pause();
+        for (;;)
+            pause();
     }
     while (gate->counts[GATE_PROCESSES] == 0)
         usleep(1000);
@@ -86,8 +87,10 @@ static void processes_lose_no_charge_and_one_that_is_killed_blocks_nobody(void *
     assert_int_equal(wait_ms(gate, 2, 0, now_ns), 100000 * 5 - 30);
 
     child = fork();
-    while (child == 0)
-        wait_ms(gate, 2, 0, now_ns);
+    if (child == 0) {
+        for (;;)
+            wait_ms(gate, 2, 0, now_ns);
+    }
     while (gate->counts[GATE_COMMANDS] < 110000)
         usleep(1000);
     kill(child, SIGKILL);

@@ -42,6 +42,8 @@ static pid_t start_recording(const char *event)
         dup2(quiet, STDOUT_FILENO);
         dup2(quiet, STDERR_FILENO);
         setpgid(0, 0);
+        /* A kill may catch a scratch file before it is unlinked, and tmp is for the readers'. */
+        setenv("TMPDIR", ".", 1);
         execl(BUILD_DIR "/rtfit", "rtfit", "record", "-n", "100000", "--warmup", "0", "--event",
               event, "-o", RECORDING, "--", "/bin/sh", "-c", "echo >&9", NULL);
         _exit(127);

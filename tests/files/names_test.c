@@ -13,7 +13,7 @@
 
 static void make_files(void)
 {
-    setenv("NAME", HOSTILE, 1);
+    setenv("NAME", HOSTILE, 1); /* NOLINT(misc-misleading-bidirectional): that is the test. */
     expect_status(0, "cat " FIXTURES "/traffic.rtfit >\"$NAME.t\" && cat " FIXTURES
                      "/memory.rtfit >\"$NAME.m\" && cp " FIXTURES "/model.yaml \"$NAME.a\" && "
                      "printf %%s \"$NAME\" >name && printf '*/ #error ?\?/\\n#error' >>name");
@@ -42,7 +42,7 @@ static void assert_harmless(const char *command, const char *text)
     json_t *as_utf8 = json_string(text);
 
     if (!as_utf8 || strchr(text, '\033') || strstr(text, "\xc2\x9b") ||
-        strstr(text, "\xe2\x80\xae"))
+        strstr(text, "\xe2\x80\xae")) /* NOLINT(misc-misleading-bidirectional) */
         test_fail("%s printed a name as it was:\n%s", command, text);
     json_decref(as_utf8);
 }

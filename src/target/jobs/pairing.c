@@ -32,7 +32,7 @@ static size_t open_job_of_thread(const struct pairing *pairing, struct map_key t
     size_t index = map_get(&pairing->innermost, thread);
 
     /* Other threads close the oldest first, so nothing outside a closed job is open. */
-    return index != NO_JOB && pairing->links.items[index].is_open ? index : NO_JOB;
+    return index < pairing->links.count && pairing->links.items[index].is_open ? index : NO_JOB;
 }
 
 static size_t oldest_open_job(struct pairing *pairing, uint64_t process)

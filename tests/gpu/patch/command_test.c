@@ -11,7 +11,7 @@ static void it_writes_a_cubin_that_passes_the_checker(void **state)
 {
     (void)state;
     assert_contains(expect_status(0, PATCH KERNELS " --tool traffic -o out.cubin").out,
-                    "out.cubin: 5 of 5 kernels for sm_87 patched and checked");
+                    "out.cubin: 7 of 7 kernels for sm_87 patched and checked");
     expect_status(0, "rtfit gpu check out.cubin --original " KERNELS);
     assert_contains(expect_status(0, "rtfit gpu disasm out.cubin").out, "MATCH.ANY.U64");
 }
@@ -51,7 +51,7 @@ static void a_refused_kernel_is_named_and_the_status_is_1(void **state)
     const char *out = expect_status(1, PATCH "odd.cubin --tool instr-count -o out.cubin").out;
 
     assert_contains(out, "refused: guarded: the instruction at 0x10 is not known");
-    assert_contains(out, "4 of 5 kernels");
+    assert_contains(out, "6 of 7 kernels");
 }
 
 /* It reads a register late, as stores do, but is an illegal instruction with a scoreboard. */
