@@ -135,7 +135,8 @@ bool crew_close_books(struct crew *crew, struct regulated_run *run, struct rtfit
             return false;
         if (!lane->in_use && reading.events[READS] == 0 && reading.events[WRITES] == 0)
             continue;
-        ledger_close(&lane->ledger, reading.events);
+        if (!lane->books_closed)
+            ledger_close(&lane->ledger, reading.events);
         tally_add(&crew->sum, &lane->ledger.tally);
         run->parked_periods += lane->parked_periods;
         run->unheld_periods += lane->progress.unheld_periods;

@@ -48,6 +48,8 @@ struct lane {
     /* It has the alarms. It also counts, unless the lane is `attached`. */
     struct meter meter;
     bool attached;
+    /* The thread has made the ledger's last entry. */
+    bool books_closed;
     /* None for a whole CPU. */
     ARRAY_OF(struct lane_program) programs;
     struct ledger ledger;

@@ -194,17 +194,47 @@ static bool enforce(struct throttle *throttle)
     return true;
 }
 
+/*
+ * A program that was running already runs free until this thread has its CPU, and again once it
+ * has gone. So the thread keeps those books itself, and neither stretch is charged or reported.
+ */
+static bool open_books(struct lane *lane)
+{
+    struct reading reading;
+
+    if (!lane->attached || !lane->in_use)
+        return true;
+    if (!lane_read(lane, &reading, &lane->error))
+        return false;
+    ledger_start_from(&lane->ledger, reading.events);
+    return true;
+}
+
+static bool close_books(struct lane *lane)
+{
+    struct reading reading;
+
+    if (!lane->attached || !lane->in_use)
+        return true;
+    lane->books_closed = lane_read(lane, &reading, &lane->error);
+    if (lane->books_closed)
+        ledger_close(&lane->ledger, reading.events);
+    return lane->books_closed;
+}
+
 void *throttle_main(void *argument)
 {
     struct lane *lane = argument;
     struct throttle throttle = {.lane = lane, .shortest_alarm = 1};
 
     throttle.has_whole_cpu = lane->programs.count == 0 && !realtime_is_rationed(lane->meter.cpu);
+    bool opened = open_books(lane);
+
     /* The program cannot run on this CPU before the thread first sleeps. */
     sem_post(&lane->shared->ready);
     if (!lane->in_use)
         wait_for_arrival(lane);
-    lane->failed = !enforce(&throttle);
+    lane->failed = !opened || !enforce(&throttle) || !close_books(lane);
     park(&throttle, false);
     return NULL;
 }
