@@ -20,6 +20,11 @@
 #define SLOTS 21
 #define TURNS_PER_READING 200
 #define MAX_SPIN_NS (880 * NS_PER_MS)
+/*
+ * A running program may share its CPU with other real-time work, which also counts against the
+ * kernel's share. So once it is clear that it needs signals anyway, half of each second is left.
+ */
+#define SHORT_SPIN_NS (500 * NS_PER_MS)
 /* A whole CPU that repaid all that a thread above ours had spent would hang. */
 #define MAX_CPU_DEBT_NS (100 * NS_PER_MS)
 
@@ -33,6 +38,9 @@ struct spin_history {
 struct throttle {
     struct lane *lane;
     struct spin_history history;
+    /* The thread's CPU time that the history has had. */
+    uint64_t noted_ns;
+    uint64_t max_spin_ns;
     bool parked;
     /* The kernel lets the thread spin for as long as it likes. */
     bool has_whole_cpu;
@@ -54,18 +62,34 @@ static void forget_old_spins(struct spin_history *history, uint64_t now_ns)
     }
 }
 
-static void spin(struct throttle *throttle, uint64_t from_ns, uint64_t until_ns)
+static void note_time(struct throttle *throttle, uint64_t now_ns, uint64_t spent_ns)
 {
     struct spin_history *history = &throttle->history;
 
+    forget_old_spins(history, now_ns);
+    history->slot_ns[history->newest_slot % SLOTS] += spent_ns;
+    history->total_ns += spent_ns;
+    throttle->noted_ns += spent_ns;
+}
+
+static void spin(struct throttle *throttle, uint64_t from_ns, uint64_t until_ns)
+{
     while (clock_now_ns() < until_ns && !throttle->lane->shared->stopping) {
         /* Reading the clock is dear under emulation, and a few hundred cycles late is on time. */
         for (int turn = 0; turn < TURNS_PER_READING; turn++)
             __asm__ volatile("");
     }
-    forget_old_spins(history, until_ns);
-    history->slot_ns[history->newest_slot % SLOTS] += until_ns - from_ns;
-    history->total_ns += until_ns - from_ns;
+    note_time(throttle, until_ns, until_ns - from_ns);
+}
+
+/* Waking and setting alarms are real-time work too, and the kernel holds them against its share. */
+static void note_other_work(struct throttle *throttle, uint64_t now_ns)
+{
+    struct timespec used;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    note_time(throttle, now_ns, excess_u64(timespec_to_ns(used), throttle->noted_ns));
+    throttle->noted_ns = timespec_to_ns(used);
 }
 
 static void sleep_until(struct lane *lane, uint64_t end_ns)
@@ -80,17 +104,29 @@ static void park(struct throttle *throttle, bool parked)
     lane_park(throttle->lane, parked);
 }
 
+/* Whether the last half second, kept up, would pass the limit. */
+static bool nears_the_limit(const struct spin_history *history)
+{
+    uint64_t sum_ns = 0;
+
+    for (uint64_t back = 0; back < SLOTS / 2; back++)
+        sum_ns += history->slot_ns[(history->newest_slot + SLOTS - back) % SLOTS];
+    return sum_ns > MAX_SPIN_NS / 2;
+}
+
 static void stall_programs(struct throttle *throttle, uint64_t now_ns)
 {
     struct lane *lane = throttle->lane;
     uint64_t end_ns = lane->ledger.period_end_ns;
 
-    forget_old_spins(&throttle->history, now_ns);
+    note_other_work(throttle, now_ns);
     uint64_t spin_ns = throttle->history.total_ns + (end_ns - now_ns);
 
-    if (spin_ns > MAX_SPIN_NS * 3 / 4)
+    if (lane->attached && nears_the_limit(&throttle->history))
+        throttle->max_spin_ns = SHORT_SPIN_NS;
+    if (spin_ns > throttle->max_spin_ns * 3 / 4)
         lane_expect_parking(lane);
-    if (spin_ns <= MAX_SPIN_NS && !throttle->parked) {
+    if (spin_ns <= throttle->max_spin_ns && !throttle->parked) {
         spin(throttle, now_ns, end_ns);
         return;
     }
@@ -225,7 +261,7 @@ static bool close_books(struct lane *lane)
 void *throttle_main(void *argument)
 {
     struct lane *lane = argument;
-    struct throttle throttle = {.lane = lane, .shortest_alarm = 1};
+    struct throttle throttle = {.lane = lane, .max_spin_ns = MAX_SPIN_NS, .shortest_alarm = 1};
 
     throttle.has_whole_cpu = lane->programs.count == 0 && !realtime_is_rationed(lane->meter.cpu);
     bool opened = open_books(lane);
