@@ -83,6 +83,23 @@ static bool is_unsettled(const struct collector *collector, uint64_t time_ns)
            time_ns - collector->glance_ns < LONGEST_WAIT_NS;
 }
 
+/*
+ * What a process said before it ended has to come before its end. It may lie behind a slot that
+ * another writer has not finished, and then the end waits for a later glance.
+ */
+static void drain_and_add_ends(struct collector *collector)
+{
+    struct process_list *gone = &collector->watched.gone;
+    uint64_t head = collector->ring.channel->head;
+
+    drain(collector, false);
+    if (collector->ring.tail < head)
+        return;
+    for (size_t i = 0; i < gone->count; i++)
+        add(collector, TRACE_HOST_GONE, gone->items[i], clock_now_ns(), NULL, 0);
+    gone->count = 0;
+}
+
 /* Adds the processes to `size`, unless their readings are dropped. */
 static bool glance(struct collector *collector, struct tree_size *size)
 {
@@ -91,10 +108,7 @@ static bool glance(struct collector *collector, struct tree_size *size)
 
     if (!watch_list_refresh(&collector->watched, &collector->error))
         return false;
-    /* What a process said before it ended has to come before its end. */
-    drain(collector, false);
-    for (size_t i = 0; i < list->gone.count; i++)
-        add(collector, TRACE_HOST_GONE, list->gone.items[i], clock_now_ns(), NULL, 0);
+    drain_and_add_ends(collector);
     if (is_unsettled(collector, time_ns))
         return true;
     collector->glance_ns = time_ns;

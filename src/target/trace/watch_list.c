@@ -128,7 +128,6 @@ static bool read_process(const struct watch_list *list, struct watched *watched)
 
 bool watch_list_refresh(struct watch_list *list, struct rtfit_error *error)
 {
-    list->gone.count = 0;
     if (!process_tree_list(list->keeper, &list->descendants, error))
         return false;
     for (size_t i = 0; i < list->descendants.count; i++) {

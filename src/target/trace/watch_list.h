@@ -37,7 +37,7 @@ struct watch_list {
 bool watch_list_hear(struct watch_list *list, const struct trace_record *record,
                      struct rtfit_error *error);
 
-/* Finds new processes and reads every one's status. Those that have ended move to `gone`. */
+/* Finds new processes and reads every one's status. Those that have ended are added to `gone`. */
 bool watch_list_refresh(struct watch_list *list, struct rtfit_error *error);
 
 void watch_list_free(struct watch_list *list);
