@@ -14,6 +14,7 @@
 /* 1,024 threads, and a graph with 192 and then with 576. */
 static int record_launches(void **state)
 {
+    setenv("STANDIN_CUDA_PTXAS", WORKLOADS "/ptxas", 1);
     return test_enter_scratch(state) ||
            run_command("rtfit record --event gpu --warmup 0 -n 1 -o a.rtfit" FINDER "1024 graph")
                .status;
