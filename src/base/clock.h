@@ -27,4 +27,13 @@ static inline uint64_t clock_now_ns(void)
     return timespec_to_ns(now);
 }
 
+/* The CPU time of the calling thread. */
+static inline uint64_t clock_thread_cpu_ns(void)
+{
+    struct timespec used;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return timespec_to_ns(used);
+}
+
 #endif

@@ -53,14 +53,6 @@ static uint64_t step(struct generator *generator, bool linking, uint64_t lines)
     return lines;
 }
 
-static uint64_t thread_cpu_ns(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return timespec_to_ns(time);
-}
-
 static void walk(struct generator *generator)
 {
     const struct load_order *order = &generator->order;
@@ -69,7 +61,7 @@ static void walk(struct generator *generator)
         order->total_bytes ? divide_up(order->total_bytes, LOAD_LINE_BYTES) : UINT64_MAX;
     uint64_t step_lines =
         rate ? max_u64(scale_u64(rate, STEP_NS, NS_PER_S) / LOAD_LINE_BYTES, 1) : UINT64_MAX;
-    uint64_t start_cpu_ns = thread_cpu_ns();
+    uint64_t start_cpu_ns = clock_thread_cpu_ns();
     uint64_t start_ns = clock_now_ns();
     uint64_t elapsed_ns = 0;
     uint64_t forgiven_ns = 0;
@@ -89,7 +81,8 @@ static void walk(struct generator *generator)
         }
         elapsed_ns = clock_now_ns() - start_ns;
     }
-    generator->result = (struct load_result){done, elapsed_ns, thread_cpu_ns() - start_cpu_ns};
+    generator->result =
+        (struct load_result){done, elapsed_ns, clock_thread_cpu_ns() - start_cpu_ns};
 }
 
 static void *generate(void *argument)

@@ -85,11 +85,10 @@ static void spin(struct throttle *throttle, uint64_t from_ns, uint64_t until_ns)
 /* Waking and setting alarms are real-time work too, and the kernel holds them against its share. */
 static void note_other_work(struct throttle *throttle, uint64_t now_ns)
 {
-    struct timespec used;
+    uint64_t used_ns = clock_thread_cpu_ns();
 
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    note_time(throttle, now_ns, excess_u64(timespec_to_ns(used), throttle->noted_ns));
-    throttle->noted_ns = timespec_to_ns(used);
+    note_time(throttle, now_ns, excess_u64(used_ns, throttle->noted_ns));
+    throttle->noted_ns = used_ns;
 }
 
 static void sleep_until(struct lane *lane, uint64_t end_ns)

@@ -7,14 +7,6 @@
 #define VOID_CENSUS_LIMIT 3
 #define LONGEST_WAIT_NS NS_PER_S
 
-static uint64_t thread_time_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return timespec_to_ns(now);
-}
-
 static void hear(struct collector *collector, const struct trace_record *record)
 {
     if (record->type == TRACE_API_REACHED && record->api <= API_VULKAN)
@@ -184,11 +176,11 @@ static bool take_census(struct collector *collector, uint64_t changes)
 static bool sample(struct collector *collector)
 {
     struct tree_size size = {.changes = collector->tree_changes, .uses_gpu = collector->uses_gpu};
-    uint64_t began_ns = thread_time_ns();
+    uint64_t began_ns = clock_thread_cpu_ns();
 
     if (!glance(collector, &size))
         return false;
-    uint64_t glanced_ns = thread_time_ns();
+    uint64_t glanced_ns = clock_thread_cpu_ns();
     uint64_t now_ns = clock_now_ns() - collector->start_ns;
 
     collector->next_glance_ns =
@@ -197,7 +189,7 @@ static bool sample(struct collector *collector)
         return true;
     if (!take_census(collector, size.changes))
         return false;
-    pace_note_census(&collector->pace, &size, now_ns, thread_time_ns() - glanced_ns,
+    pace_note_census(&collector->pace, &size, now_ns, clock_thread_cpu_ns() - glanced_ns,
                      collector->void_censuses == 0);
     return true;
 }
